@@ -1,0 +1,35 @@
+// What a host call may be asked for, and what it answers.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace inlay {
+
+enum class Backend {
+  automatic,  ///< Chosen from the problem and the device.
+  inlay,      ///< Inlay's own GPU kernels, compiled at run time.
+  cublas,
+  cpu,
+};
+
+/// The least precision in which fp32 inputs, real or complex, may be multiplied. Sums stay in fp32.
+enum class Precision { native, tf32, fp16, bf16 };
+
+struct Options {
+  Backend backend = Backend::automatic;
+  Precision precision = Precision::native;
+};
+
+struct Report {
+  Backend backend = Backend::cpu;  ///< What ran; never `automatic`.
+  const char* reason = "";         ///< Why, as one phrase. It lives as long as the program.
+};
+
+/// Thrown by host calls. A bad argument is refused before anything is written.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace inlay
