@@ -1,0 +1,1 @@
+inlay_add_library(reference bound.cpp dot.cpp element.cpp judge.cpp matrix.cpp random.cpp)
