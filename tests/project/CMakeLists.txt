@@ -1,0 +1,12 @@
+set(nvrtc)
+if(INLAY_WITH_CUDA AND CUDA_nvrtc_LIBRARY)
+  set(nvrtc ${CUDA_nvrtc_LIBRARY})
+endif()
+
+inlay_add_script_test(project.layers layers.py)
+inlay_add_script_test(project.headers_alone.host headers.py host --compiler=${CMAKE_CXX_COMPILER})
+inlay_add_script_test(project.headers_alone.nvcc headers.py nvcc --compiler=${CMAKE_CUDA_COMPILER})
+inlay_add_script_test(project.headers_alone.nvrtc headers.py nvrtc --compiler=${nvrtc})
+inlay_add_script_test(project.packages packages_test.py)
+inlay_add_script_test(project.checkers checkers_test.py)
+set_tests_properties(project.checkers PROPERTIES ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CUDACXX=${CMAKE_CUDA_COMPILER}")
