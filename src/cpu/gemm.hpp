@@ -13,7 +13,8 @@ namespace inlay::detail::cpu {
 /// Throws, before it writes anything, Error for a bad INLAY_CPU_ISA and std::bad_alloc.
 void gemm(const GemmProblem& problem, Precision precision);
 
-/// The same with a given instruction set, on at most `threads` threads. Throws Error if the CPU lacks the set.
+/// The same with a given instruction set, on at most `threads` threads. Throws Error if the CPU lacks the
+/// set.
 void gemm(const GemmProblem& problem, Precision precision, Isa isa, int threads);
 
 }  // namespace inlay::detail::cpu

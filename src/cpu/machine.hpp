@@ -27,4 +27,7 @@ Isa chosen_isa();
 /// The most threads that a product started from the calling thread would use.
 int thread_count();
 
+/// The size of one core's second-level cache, or a modest guess.
+long level2_cache_bytes();
+
 }  // namespace inlay::detail::cpu

@@ -1,0 +1,6 @@
+inlay_add_part(cpu gemm.cpp kernels_avx2.cpp kernels_avx512.cpp kernels_portable.cpp machine.cpp pack.cpp
+               plan.cpp schedule.cpp store.cpp team.cpp)
+
+# Only explicit multiply-adds fuse. Otherwise an element's bits could depend on the tile that it falls in,
+# and so on the number of threads.
+target_compile_options(inlay_cpu_objects PRIVATE -ffp-contract=off)

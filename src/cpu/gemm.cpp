@@ -1,0 +1,177 @@
+// The loops around the microkernels.
+#include "cpu/gemm.hpp"
+
+#include <bit>
+#include <string>
+
+#include "cpu/schedule.hpp"
+#include "cpu/team.hpp"
+
+namespace inlay::detail::cpu {
+namespace {
+
+std::byte* item_of(const Operand& x, i64 element_bytes, i64 item) {
+  if (x.batch == 1) item = 0;
+  if (x.indirect) return static_cast<std::byte* const*>(x.data)[item];
+  return static_cast<std::byte*>(x.data) + item * x.batch_stride * element_bytes;
+}
+
+/// Partial sums wait in the workspace between blocks of depth, so each element of C is written once.
+template <class Word>
+class Product final : public Job {
+ public:
+  Product(const GemmProblem& problem, Precision precision, Type sum, const Families<Word>& families,
+          int threads)
+      : problem_(problem),
+        plan_(make_plan(problem, precision, sum, families.outer_products.geometry,
+                        families.dot_products.geometry)),
+        schedule_(make_schedule(plan_, problem.c.batch, threads)),
+        buffers_(buffers_for(plan_, schedule_)),
+        family_(plan_.dot_products ? families.dot_products : families.outer_products),
+        alpha_(problem.alpha.as<Word>()),
+        beta_(problem.beta.as<Word>()),
+        c_bytes_(problem.c.type.bytes()),
+        row_shift_(sum.complex ? 1 : 0),
+        threads_(threads) {}
+
+  void compute() const { run_tasks(*this, schedule_.tasks(), {threads_, schedule_.threads, buffers_.end}); }
+
+ private:
+  /// A block of A times a block of B.
+  struct Block {
+    i64 rows;
+    i64 cols;
+    const Word* a;
+    const Word* b;
+    std::byte* c;
+    Word* sums;  ///< Tile after tile.
+    bool is_first;
+    bool is_last;
+  };
+
+  void run(i64 index, std::byte* workspace) const noexcept override {
+    const auto [items, rows, cols] = schedule_.task(index);
+    Tile<Word> tile{};
+    tile.a_stride = plan_.dot_products ? plan_.a.lane_stride : plan_.a.depth_stride;
+    tile.b_row_stride = plan_.b.depth_stride;
+    tile.b_col_stride = plan_.b.lane_stride;
+
+    for (i64 item = items.first; item < items.first + items.count; ++item) {
+      const std::byte* const a = item_of(problem_.a, plan_.a.element_bytes, item);
+      const std::byte* const b = item_of(problem_.b, plan_.b.element_bytes, item);
+      std::byte* const c = item_of(problem_.c, c_bytes_, item);
+      for (i64 p = 0; p < plan_.depth; p += plan_.block_depth) {
+        const Span depth{p, min(plan_.block_depth, plan_.depth - p)};
+        tile.depth = depth.count;
+        Block block;
+        block.cols = cols.count;
+        block.b = fetch(plan_.b, b, cols, depth, workspace + buffers_.b);
+        block.sums = reinterpret_cast<Word*>(workspace + buffers_.sums);
+        block.is_first = p == 0;
+        block.is_last = p + depth.count == plan_.depth;
+        for (i64 i = 0; i < rows.count; i += plan_.block_rows) {
+          block.rows = min(plan_.block_rows, rows.count - i);
+          block.a = fetch(plan_.a, a, {rows.first + i, block.rows}, depth, workspace);
+          block.c = output_at(c, rows.first + i, cols.first);
+          block.sums = multiply(block, tile);
+        }
+      }
+    }
+  }
+
+  /// A block of an input, in place or packed into `buffer`.
+  const Word* fetch(const Input& input, const std::byte* item, Span lanes, Span depth,
+                    std::byte* buffer) const {
+    if (input.packer == nullptr) {
+      return reinterpret_cast<const Word*>(item) + lanes.first * input.lane_stride +
+             depth.first * input.depth_stride;
+    }
+    const Source& source = input.source;
+    const i64 offset = (lanes.first >> lane_shift(source.form)) * source.lane_stride +
+                       (depth.first >> depth_shift(source.form)) * source.depth_stride;
+    input.packer(source, item + offset * input.element_bytes,
+                 {lanes.count, depth.count, input.width, plan_.pitch}, buffer);
+    return reinterpret_cast<const Word*>(buffer);
+  }
+
+  std::byte* output_at(std::byte* c, i64 row, i64 col) const {
+    return c + ((row >> row_shift_) * problem_.c.row_stride + col * problem_.c.col_stride) * c_bytes_;
+  }
+
+  /// Returns where the next block's sums go.
+  Word* multiply(const Block& block, Tile<Word>& tile) const {
+    const Geometry whole = plan_.tile;
+    const int vector_shift = std::countr_zero(static_cast<unsigned>(whole.lanes));
+    const bool writes_c = block.is_last && plan_.store == nullptr;
+    const i64 sums_step = block.is_first && block.is_last ? 0 : whole.rows * whole.cols;
+    tile.alpha = writes_c ? alpha_ : 1;
+    tile.beta = writes_c ? beta_ : 0;
+    tile.c_stride = writes_c ? problem_.c.col_stride * (1 << row_shift_) : whole.rows;
+
+    Word* sums = block.sums;
+    for (i64 j = 0; j < block.cols; j += whole.cols) {
+      const i64 cols = min<i64>(whole.cols, block.cols - j);
+      tile.b = block.b + j * plan_.b.tile_step;
+      for (i64 i = 0; i < block.rows; i += whole.rows, sums += sums_step) {
+        tile.rows = static_cast<int>(min<i64>(whole.rows, block.rows - i));
+        tile.a = block.a + i * plan_.a.tile_step;
+        tile.earlier = block.is_first ? nullptr : sums;
+        tile.c = writes_c ? reinterpret_cast<Word*>(block.c) + i + j * tile.c_stride : sums;
+        family_.kernels[(tile.rows - 1) >> vector_shift][cols - 1](tile);
+        if (block.is_last && !writes_c) {
+          plan_.store(problem_, {tile.rows >> row_shift_, cols, sums, whole.rows >> row_shift_,
+                                 output_at(block.c, i, j)});
+        }
+      }
+    }
+    return sums;
+  }
+
+  const GemmProblem& problem_;
+  Plan plan_;
+  Schedule schedule_;
+  Buffers buffers_;
+  const Family<Word>& family_;
+  Word alpha_;
+  Word beta_;
+  i64 c_bytes_;
+  int row_shift_;  ///< From rows of words to rows of C.
+  int threads_;
+};
+
+template <class Word>
+void multiply(const GemmProblem& problem, Precision precision, Type sum, const KernelSet& kernels,
+              int threads) {
+  Product<Word>(problem, precision, sum, std::get<Families<Word>>(kernels), threads).compute();
+}
+
+void scale_output(const GemmProblem& problem, Type sum) {
+  const Operand& c = problem.c;
+  if (problem.beta.real == 1 && problem.beta.imag == 0) return;
+  const Store store = store_for(sum, c.type);
+  for (i64 item = 0; item < c.batch; ++item) {
+    store(problem, {c.rows, c.cols, nullptr, 0, item_of(c, c.type.bytes(), item)});
+  }
+}
+
+}  // namespace
+
+void gemm(const GemmProblem& problem, Precision precision) {
+  gemm(problem, precision, chosen_isa(), thread_count());
+}
+
+void gemm(const GemmProblem& problem, Precision precision, Isa isa, int threads) {
+  const KernelSet* const kernels = kernels_of(isa);
+  if (kernels == nullptr) throw Error(std::string("this CPU cannot run ") + name_of(isa) + " kernels");
+  if (problem.c.rows == 0 || problem.c.cols == 0 || problem.c.batch == 0) return;
+
+  const GemmProblem product = arranged(problem);
+  const Type sum = sum_type(product.a.type, product.b.type, product.c.type);
+  if (only_scales(product, sum)) return scale_output(product, sum);
+  if (sum.real == Real::fp32) return multiply<float>(product, precision, sum, *kernels, threads);
+  if (sum.real == Real::fp64) return multiply<double>(product, precision, sum, *kernels, threads);
+  if (sum.bytes() == 4) return multiply<u32>(product, precision, sum, *kernels, threads);
+  multiply<u64>(product, precision, sum, *kernels, threads);
+}
+
+}  // namespace inlay::detail::cpu

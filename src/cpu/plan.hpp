@@ -1,0 +1,53 @@
+// Decides how one item of a product is computed: which kernels, what is packed, and in what blocks.
+//
+// What decides the order of a sum (the kernels and `block_depth`) depends only on the item's types, shape and
+// strides and on the instruction set.
+#pragma once
+
+#include <inlay/host/operand.hpp>
+
+#include "cpu/kernels.hpp"
+#include "cpu/pack.hpp"
+#include "cpu/store.hpp"
+
+namespace inlay::detail::cpu {
+
+/// The same product in the form that the kernels suit best, which may be its transpose. If only one input is
+/// complex, it is A.
+GemmProblem arranged(const GemmProblem& problem);
+
+/// Whether the sums count for nothing: there are no terms, or alpha is 0 in the type that it is applied in.
+bool only_scales(const GemmProblem& problem, Type sum);
+
+/// Where the kernels find a block of A or B, in words.
+struct Input {
+  Source source;
+  i64 element_bytes;
+  Packer packer;  ///< Null if the kernels read the operand in place.
+  i64 width;      ///< Of a packed panel.
+  i64 lane_stride;
+  i64 depth_stride;
+  i64 tile_step;  ///< The tile that starts at lane l starts at word l · tile_step.
+};
+
+/// Sizes count words, so a complex product has twice its rows, and twice its depth if B is complex too.
+struct Plan {
+  i64 rows;
+  i64 cols;
+  i64 depth;
+  i64 word_bytes;
+  bool dot_products;
+  Geometry tile;
+  i64 block_depth;
+  i64 block_rows;  ///< Of A, packed at a time. A multiple of the tile's.
+  i64 pitch;       ///< Of packed panels.
+  Input a;
+  Input b;
+  Store store;  ///< Null if the kernels write C in place.
+};
+
+/// For an arranged problem that has something to sum.
+Plan make_plan(const GemmProblem& problem, Precision precision, Type sum, const Geometry& outer_products,
+               const Geometry& dot_products);
+
+}  // namespace inlay::detail::cpu

@@ -1,0 +1,101 @@
+#include "cpu/schedule.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace inlay::detail::cpu {
+namespace {
+
+/// Bounds the sides of a task, and so its partial sums and its packed B. Every tile's sides divide it.
+constexpr i64 longest_side = 1056;
+
+/// Less work than this does not repay the waking of a thread.
+constexpr double least_cycles_per_thread = 20000;
+
+/// A rough cost of one rectangle of one item. Only comparisons matter.
+double cycles_for(const Plan& plan, i64 row_count, i64 col_count) {
+  const auto rows = static_cast<double>(row_count);
+  const auto cols = static_cast<double>(col_count);
+  const auto depth = static_cast<double>(plan.depth);
+  const double lanes = plan.tile.lanes;
+  const auto reading = [&](const Input& input) {
+    return static_cast<double>(plan.word_bytes) / (input.packer != nullptr ? 6 : 24);
+  };
+  const double products = std::max(rows / lanes, 1.0) * cols * depth / 2;
+  const double stores = rows * cols * (plan.store != nullptr ? 3 : 2 / lanes);
+  return 50 + products + stores + depth * (rows * reading(plan.a) + cols * reading(plan.b));
+}
+
+Cut cut(i64 length, i64 grain, i64 longest) {
+  return {length, grain, length <= longest ? 1 : ceil_div(length, longest)};
+}
+
+/// Cuts rows and columns further, for the shortest time until the last thread is done.
+void balance(const Plan& plan, Schedule& schedule) {
+  const i64 batch = schedule.items.length;
+  const i64 threads = schedule.threads;
+  const i64 least_cols = schedule.cols.parts;
+  const i64 most_rows = min(schedule.rows.grains(), schedule.rows.parts + threads - 1);
+  double best = std::numeric_limits<double>::infinity();
+  Cut cols = schedule.cols;
+  for (Cut rows = schedule.rows; rows.parts <= most_rows; ++rows.parts) {
+    const i64 bands = batch * rows.parts;
+    const i64 waves = ceil_div(bands * least_cols, threads);
+    cols.parts = min(cols.grains(), waves * threads / bands);
+    const double cycles = static_cast<double>(waves) * cycles_for(plan, rows.longest(), cols.longest());
+    if (cycles < best) {
+      best = cycles;
+      schedule.rows = rows;
+      schedule.cols = cols;
+    }
+  }
+}
+
+}  // namespace
+
+Span Cut::part(i64 index) const {
+  if (parts == 1) return {0, length};
+  const i64 each = grains() / parts;
+  const i64 longer = grains() % parts;
+  const i64 first = (index * each + min(index, longer)) * grain;
+  return {first, min(length - first, (each + (index < longer ? 1 : 0)) * grain)};
+}
+
+Task Schedule::task(i64 index) const {
+  const i64 band = index / rows.parts;
+  return {items.part(band / cols.parts), rows.part(index % rows.parts), cols.part(band % cols.parts)};
+}
+
+Schedule make_schedule(const Plan& plan, i64 batch, int threads) {
+  // A cut at whole tiles of three vectors would be too coarse to share a thousand rows evenly.
+  const i64 row_grain = plan.tile.rows > 2 * plan.tile.lanes ? plan.tile.lanes : plan.tile.rows;
+  // More rows than a block gain only the reuse of a packed B.
+  const bool reuses_b = plan.b.packer != nullptr && plan.cols > 2 * i64{plan.tile.cols};
+  const i64 most_rows = reuses_b ? longest_side : plan.block_rows;
+
+  Schedule schedule{
+      1, {batch, 1, 1}, cut(plan.rows, row_grain, most_rows), cut(plan.cols, plan.tile.cols, longest_side)};
+  const double shares =
+      static_cast<double>(batch) * cycles_for(plan, plan.rows, plan.cols) / least_cycles_per_thread;
+  if (threads <= 1 || shares < 2) return schedule;
+
+  schedule.threads = static_cast<int>(std::min<double>(threads, shares));
+  // Several tasks a thread let the others make up for one that falls behind.
+  schedule.items.parts = min(batch, i64{16} * schedule.threads);
+  if (schedule.items.parts == batch) balance(plan, schedule);
+  schedule.threads = static_cast<int>(min<i64>(schedule.threads, schedule.tasks()));
+  return schedule;
+}
+
+Buffers buffers_for(const Plan& plan, const Schedule& schedule) {
+  const auto bytes = [&](i64 words) { return round_up<i64>(words * plan.word_bytes, cache_line); };
+  // Each with room for a whole tile at its edge.
+  const i64 rows = schedule.rows.longest() + plan.tile.rows;
+  const i64 cols = schedule.cols.longest() + plan.tile.cols;
+  const i64 a = plan.a.packer != nullptr ? bytes(min(rows, plan.block_rows) * plan.pitch) : 0;
+  const i64 b = plan.b.packer != nullptr ? bytes(cols * plan.pitch) : 0;
+  const i64 sums = bytes(plan.depth > plan.block_depth ? rows * cols : i64{plan.tile.rows} * plan.tile.cols);
+  return {a, a + b, a + b + sums};
+}
+
+}  // namespace inlay::detail::cpu

@@ -1,0 +1,58 @@
+// Cuts a batch of products into tasks that share nothing, so that threads never wait for one another.
+//
+// A task is a rectangle of C, in one item or several, over the whole depth. Its thread packs what it needs.
+#pragma once
+
+#include "cpu/plan.hpp"
+
+namespace inlay::detail::cpu {
+
+struct Span {
+  i64 first;
+  i64 count;
+};
+
+/// Rows count words.
+struct Task {
+  Span items;
+  Span rows;
+  Span cols;
+};
+
+/// A length cut into nearly equal parts, at multiples of `grain`.
+struct Cut {
+  i64 length;
+  i64 grain;
+  i64 parts;
+
+  i64 grains() const { return ceil_div(length, grain); }
+  i64 longest() const { return parts == 1 ? length : min(length, ceil_div(grains(), parts) * grain); }
+  Span part(i64 index) const;
+};
+
+/// Where a thread's buffers start in its workspace, in bytes. Packed A comes first.
+struct Buffers {
+  i64 b;
+  i64 sums;
+  i64 end;
+};
+
+struct Schedule {
+  int threads;
+  Cut items;
+  Cut rows;
+  Cut cols;
+
+  i64 tasks() const { return items.parts * rows.parts * cols.parts; }
+  Task task(i64 index) const;
+};
+
+/// Uses at most `threads` threads, and fewer for little work.
+Schedule make_schedule(const Plan& plan, i64 batch, int threads);
+
+/// At most max_workspace_bytes, whatever the sizes.
+Buffers buffers_for(const Plan& plan, const Schedule& schedule);
+
+inline constexpr i64 max_workspace_bytes = 16 << 20;
+
+}  // namespace inlay::detail::cpu

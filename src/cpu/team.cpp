@@ -1,0 +1,87 @@
+#include "cpu/team.hpp"
+
+#include <omp.h>
+#include <pthread.h>
+
+#include <atomic>
+#include <cfenv>
+#include <inlay/core/integer.hpp>
+#include <new>
+
+#include "cpu/machine.hpp"
+
+namespace inlay::detail::cpu {
+namespace {
+
+constexpr i64 page_bytes = 4096;
+
+// Fresh pages cost more than a small product does, so a thread keeps its memory. This state has no
+// destructor, which leaves it valid for a product that another object's destructor starts.
+thread_local std::byte* kept = nullptr;
+thread_local i64 kept_bytes = 0;
+
+void release_memory() {
+  ::operator delete (kept, std::align_val_t{page_bytes});
+  kept = nullptr;
+  kept_bytes = 0;
+}
+
+std::byte* reserve_memory(i64 bytes) {
+  if (bytes > kept_bytes) {
+    struct Owner {
+      ~Owner() { release_memory(); }
+    };
+    thread_local const Owner owner;
+    release_memory();
+    kept = static_cast<std::byte*>(::operator new (bytes, std::align_val_t{page_bytes}));
+    kept_bytes = bytes;
+  }
+  return kept;
+}
+
+// GNU OpenMP waits for ever on the threads that a forked process does not inherit.
+std::atomic<bool> threads_lost = false;
+
+void watch_for_forks() {
+  [[maybe_unused]] static const int status = pthread_atfork(nullptr, nullptr, [] { threads_lost = true; });
+}
+
+}  // namespace
+
+int thread_count() {
+  if (threads_lost || omp_get_active_level() >= omp_get_max_active_levels()) return 1;
+  return min(omp_get_max_threads(), omp_get_thread_limit());
+}
+
+void run_tasks(const Job& job, i64 tasks, const Team& team) {
+  if (team.workers <= 1 || threads_lost) {
+    std::byte* const workspace = reserve_memory(team.workspace_bytes);
+    for (i64 task = 0; task < tasks; ++task) job.run(task, workspace);
+    return;
+  }
+  watch_for_forks();
+  const i64 share = round_up(team.workspace_bytes, page_bytes);
+  std::byte* const memory = reserve_memory(share * team.workers);
+  std::fenv_t callers;
+  std::fegetenv(&callers);
+  std::atomic<i64> claimed = 0;
+
+  // The team keeps its full size when few work, since GNU OpenMP ends the threads that a region leaves out.
+#pragma omp parallel num_threads(team.size)
+  {
+    const int workers = min(team.workers, omp_get_num_threads());
+    const int rank = omp_get_thread_num();
+    if (rank < workers) {
+      std::fenv_t own;
+      std::fegetenv(&own);
+      std::fesetenv(&callers);
+      // A thread starts on the same task in every call, so it may find the operands in its cache.
+      for (i64 task = rank; task < tasks; task = workers + claimed.fetch_add(1, std::memory_order_relaxed)) {
+        job.run(task, memory + rank * share);
+      }
+      std::fesetenv(&own);
+    }
+  }
+}
+
+}  // namespace inlay::detail::cpu
