@@ -1,0 +1,29 @@
+// Shared memory: the block's dynamic allocation, and the addresses that instructions take.
+#pragma once
+
+#include "../core/traits.hpp"
+
+namespace inlay {
+
+/// The start of the block's dynamic shared memory, aligned to 1,024 bytes.
+template <class T = unsigned char>
+INLAY_DEVICE T* dynamic_shared() {
+#if defined(INLAY_SIMULATED)
+  return static_cast<T*>(detail::sim::dynamic_shared());
+#else
+  extern __shared__ __align__(1024) unsigned char inlay_dynamic_shared[];
+  return reinterpret_cast<T*>(inlay_dynamic_shared);
+#endif
+}
+
+#if !defined(INLAY_SIMULATED)
+namespace detail::ptx {
+
+INLAY_DEVICE u32 shared_address(const void* generic) {
+  return static_cast<u32>(__cvta_generic_to_shared(generic));
+}
+
+}  // namespace detail::ptx
+#endif
+
+}  // namespace inlay

@@ -1,0 +1,71 @@
+// The simulator library's entry points, which the builtins, launch.cuh and ptx/ call.
+// It includes nothing of Inlay's, so that a source file can still define INLAY_SM.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// NOLINTBEGIN(readability-identifier-naming): CUDA's names
+struct uint3 {
+  unsigned x, y, z;
+};
+
+struct dim3 {
+  unsigned x, y, z;
+
+  constexpr dim3(unsigned width = 1, unsigned height = 1, unsigned depth = 1)
+      : x(width), y(height), z(depth) {}
+  constexpr dim3(uint3 size) : x(size.x), y(size.y), z(size.z) {}
+  constexpr operator uint3() const { return {x, y, z}; }
+};
+// NOLINTEND(readability-identifier-naming)
+
+namespace inlay::detail::sim {
+
+struct Grid {
+  dim3 blocks;
+  dim3 threads;
+  std::size_t shared_bytes;
+  void (*call)(const void* closure);  ///< Runs the kernel for one thread.
+  const void* closure;
+};
+
+/// Runs a grid whose shape has been checked. Launches from several host threads take turns.
+void run(const Grid& grid);
+
+/// Where the running thread is.
+struct Position {
+  uint3 thread;
+  uint3 block;
+  dim3 block_size;
+  dim3 grid_size;
+};
+extern Position position;
+
+enum class Space { neither, shared, global };
+Space space_of(const void* pointer);
+void* dynamic_shared();
+
+[[noreturn]] void trap();
+
+void sync_block(unsigned barrier);
+void sync_threads(unsigned barrier, unsigned threads);
+void sync_warp(unsigned mask);
+
+enum class Shuffle { index, up, down, butterfly };
+std::uint64_t shuffle(Shuffle kind, unsigned mask, std::uint64_t bits, unsigned operand, int width);
+unsigned ballot(unsigned mask, bool vote);
+
+// The twins of ptx/, each defined in the source file of its name.
+
+template <class A, class B, class Sum>
+void mma(Sum (&d)[4], const unsigned (&a)[4], const unsigned (&b)[2]);
+void mma(double (&d)[4], const double (&a)[2], double b);
+
+void ldmatrix(unsigned* words, int count, bool transpose, const void* row);
+
+void cp_async(void* shared, const void* global, int bytes, bool valid);
+void cp_async_commit();
+void cp_async_wait(int pending);
+
+}  // namespace inlay::detail::sim

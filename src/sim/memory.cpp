@@ -1,0 +1,98 @@
+#include "sim/memory.hpp"
+
+#include <link.h>
+#include <pthread.h>
+
+#include <cstring>
+#include <new>
+#include <span>
+
+#include "sim/block.hpp"
+
+namespace inlay::detail::sim {
+namespace {
+
+constexpr std::align_val_t shared_alignment{1024};
+
+const Memory* memory = nullptr;
+
+/// The writable segments of the program and its libraries, among which every __shared__ variable lies.
+std::vector<AddressRange> find_statics() {
+  std::vector<AddressRange> ranges;
+  const auto add_module = [](dl_phdr_info* module, std::size_t /*size*/, void* found) {
+    for (const auto& segment : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
+      if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) == 0) continue;
+      static_cast<std::vector<AddressRange>*>(found)->push_back(
+          {module->dlpi_addr + segment.p_vaddr, segment.p_memsz});
+    }
+    return 0;
+  };
+  dl_iterate_phdr(add_module, &ranges);
+  return ranges;
+}
+
+AddressRange find_host_stack() {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
+  void* start = nullptr;
+  std::size_t bytes = 0;
+  pthread_attr_getstack(&attributes, &start, &bytes);
+  pthread_attr_destroy(&attributes);
+  return {reinterpret_cast<std::uintptr_t>(start), bytes};
+}
+
+AddressRange host_stack() {
+  thread_local const AddressRange stack = find_host_stack();  // slow: it reads a file in /proc
+  return stack;
+}
+
+}  // namespace
+
+Memory::Memory(std::size_t shared_bytes)
+    : statics_(find_statics()),
+      host_stack_(host_stack()),
+      shared_(::operator new(shared_bytes, shared_alignment)),
+      dynamic_{reinterpret_cast<std::uintptr_t>(shared_), shared_bytes} {
+  memory = this;
+}
+
+Memory::~Memory() {
+  memory = nullptr;
+  ::operator delete(shared_, shared_alignment);
+}
+
+void Memory::start_block() { std::memset(shared_, garbage, dynamic_.bytes); }
+
+Space Memory::space_of(const void* pointer, std::size_t bytes) const {
+  if (dynamic_.holds(pointer, bytes)) return Space::shared;
+  for (const AddressRange& range : statics_) {
+    if (range.holds(pointer, bytes)) return Space::shared;
+  }
+  const bool on_stack = host_stack_.holds(pointer, 1) || Block::current().fibers().holds(pointer);
+  return on_stack ? Space::neither : Space::global;
+}
+
+Space space_of(const void* pointer) {
+  return Block::is_running() ? memory->space_of(pointer, 0) : Space::neither;
+}
+
+void* dynamic_shared() {
+  Block::current();  // throws outside a kernel
+  return memory->dynamic_shared();
+}
+
+void check_address(const char* role, const void* pointer, std::size_t bytes, Space space) {
+  Block& block = Block::current();
+  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+  if (memory->space_of(pointer, bytes) != space) {
+    const AddressRange& dynamic = memory->dynamic_range();
+    if (space == Space::shared && dynamic.holds(pointer, 0)) {
+      block.fail(role, " takes ", bytes, " bytes at offset ", address - dynamic.start,
+                 " of dynamic shared memory, which has only ", dynamic.bytes);
+    }
+    block.fail(role, ", ", pointer, ", is not in ", space == Space::shared ? "shared" : "global", " memory");
+  }
+  if (address % bytes != 0) block.fail(role, ", ", pointer, ", is not aligned to ", bytes, " bytes");
+}
+
+}  // namespace inlay::detail::sim
