@@ -12,7 +12,17 @@
 namespace inlay::detail::sim {
 namespace {
 
-constexpr std::align_val_t shared_alignment{1024};
+constexpr std::size_t shared_alignment = 1024;
+
+/// AddressSanitizer lets a program use one byte of an empty allocation, so an empty one is the end of
+/// another.
+constexpr std::size_t lead_in(std::size_t shared_bytes) { return shared_bytes == 0 ? shared_alignment : 0; }
+
+std::byte* allocate_shared(std::size_t bytes) {
+  return static_cast<std::byte*>(
+             ::operator new (lead_in(bytes) + bytes, std::align_val_t{shared_alignment})) +
+         lead_in(bytes);
+}
 
 const Memory* memory = nullptr;
 
@@ -51,14 +61,14 @@ AddressRange host_stack() {
 Memory::Memory(std::size_t shared_bytes)
     : statics_(find_statics()),
       host_stack_(host_stack()),
-      shared_(::operator new(shared_bytes, shared_alignment)),
+      shared_(allocate_shared(shared_bytes)),
       dynamic_{reinterpret_cast<std::uintptr_t>(shared_), shared_bytes} {
   memory = this;
 }
 
 Memory::~Memory() {
   memory = nullptr;
-  ::operator delete(shared_, shared_alignment);
+  ::operator delete (shared_ - lead_in(dynamic_.bytes), std::align_val_t{shared_alignment});
 }
 
 void Memory::start_block() { std::memset(shared_, garbage, dynamic_.bytes); }

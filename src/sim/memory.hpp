@@ -37,7 +37,7 @@ class Memory {
  private:
   std::vector<AddressRange> statics_;
   AddressRange host_stack_;
-  void* shared_;
+  std::byte* shared_;
   AddressRange dynamic_;
 };
 
