@@ -22,7 +22,8 @@ endfunction()
 if(INLAY_CUDA)
   find_package(CUDAToolkit 12.0 QUIET)
 endif()
-inlay_settle(CUDA FOUND CUDAToolkit_FOUND NEEDS "the CUDA toolkit, 12.0 or later")
+inlay_settle(CUDA FOUND CUDAToolkit_FOUND CUDA_nvrtc_LIBRARY CUDA_cublas_LIBRARY
+             NEEDS "the CUDA toolkit, 12.0 or later, with NVRTC and cuBLAS")
 
 if(INLAY_SIM)
   find_package(Boost 1.71 QUIET CONFIG COMPONENTS context)

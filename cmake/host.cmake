@@ -14,10 +14,10 @@ endif()
 
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")
 
-# libinlay.so, which exports only what is marked INLAY_API.
+# libinlay.so, which exports only what is marked INLAY_EXPORT.
 add_library(inlay_host SHARED ${PROJECT_BINARY_DIR}/empty.cpp)
 target_link_libraries(inlay_host PUBLIC inlay::device)
-target_link_options(inlay_host PRIVATE LINKER:--no-undefined)
+target_link_options(inlay_host PRIVATE LINKER:--no-undefined LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
 set_target_properties(inlay_host PROPERTIES OUTPUT_NAME inlay VERSION ${PROJECT_VERSION}
                                             SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 inlay_own_target(inlay_host)

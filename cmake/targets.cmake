@@ -40,6 +40,8 @@ function(inlay_add_part name)
   target_link_libraries(${target} PUBLIC inlay_source ${arg_LIBRARIES})
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
                                              VISIBILITY_INLINES_HIDDEN ON)
+  # A parent project that names no build type still gets a fast library.
+  target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O3>)
   inlay_own_target(${target})
   target_link_libraries(inlay_host PRIVATE ${target})
   target_link_libraries(inlay_internal PUBLIC ${target})
