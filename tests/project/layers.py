@@ -3,16 +3,19 @@
 import posixpath
 import re
 
-from common import ROOT, finish, is_device_header, sources
+from common import ROOT, finish, sources
 
-DEVICE = ["core", "ptx", "tile", "blas", "lapack", "fft", "pipeline", "dx", "kernels"]
-DEVICE += ["launch.cuh", "inlay.cuh", "interop", "compat"]
+DEVICE = ["core", "ptx", "tile", "blas", "lapack", "fft", "pipeline", "dx", "kernels", "inlay.cuh"]
+OPT_IN = ["launch.cuh", "interop", "compat"]
 SOURCE = ["cuda", "jit", "cpu", "host", "npy", "reference", "mathdx", "lua", "cli"]
+
+# These include no standard or CUDA header, each of which would cost every user compile time.
+SELF_CONTAINED = {f"include/inlay/{name}" for name in DEVICE}
 
 
 def allowed_layers():
     """Maps each layer to the layers that it may include."""
-    device = [f"include/inlay/{name}" for name in DEVICE]
+    device = [f"include/inlay/{name}" for name in DEVICE + OPT_IN]
     source = [f"src/{name}" for name in SOURCE]
     core, sim = "include/inlay/core", "include/inlay/sim"
     host = ["include/inlay/host", "include/inlay/host.hpp"]
@@ -20,10 +23,10 @@ def allowed_layers():
     allowed = {layer: set(device[: i + 1]) for i, layer in enumerate(device)}
     allowed |= {layer: {core, *host[: i + 1]} for i, layer in enumerate(host)}
     allowed |= {layer: {*device, *host, *source[: i + 1]} for i, layer in enumerate(source)}
-    allowed[sim] = {core, sim, "include/inlay/ptx"}
+    allowed[sim] = {core, sim, "include/inlay/ptx", host[0]}
     allowed["src/sim"] = allowed[sim] | {"src/sim"}
     allowed["include/inlay/ptx"].add(sim)
-    allowed["include/inlay/launch.cuh"].add(sim)
+    allowed["include/inlay/launch.cuh"] |= {sim, host[0]}
     return allowed
 
 
@@ -50,7 +53,7 @@ def find_faults(files):
             included = resolve(name, path, files)
             if included and layer_of(included) not in allowed[layer]:
                 yield f"{path} includes {name}, but {layer} may not use {layer_of(included)}"
-            elif not included and layer.startswith("include/") and is_device_header(layer.split("/")[2]):
+            elif not included and layer in SELF_CONTAINED:
                 yield f"{path} includes {name}, but device headers include only each other"
 
 
