@@ -1,0 +1,101 @@
+#include "cli/bench/command.hpp"
+
+#include <memory>
+
+#include "cli/bench/run.hpp"
+#include "cli/flags.hpp"
+
+namespace inlay::cli {
+namespace {
+
+struct Arguments {
+  std::vector<bench::Suite> suites;
+  Backend backend = Backend::automatic;
+  std::string json_path;
+  bench::Settings settings;
+};
+
+template <class T>
+using Choices = std::vector<std::pair<std::string, T>>;
+
+/// An option that takes several of `choices`, repeated or with commas between. The help shows `listed`.
+template <class T>
+void add_choices(CLI::App& command, const std::string& name, std::vector<T>& values,
+                 const Choices<T>& choices, std::size_t listed, const std::string& help) {
+  std::string names;
+  for (std::size_t i = 0; i < listed; ++i) names += (i == 0 ? "" : "|") + choices[i].first;
+  const auto parse = [=, &values](const std::vector<std::string>& words) {
+    for (const std::string& word : words) {
+      const auto choice = std::find_if(choices.begin(), choices.end(), [&](const auto& candidate) {
+        return candidate.first == CLI::detail::to_lower(word);
+      });
+      if (choice == choices.end()) throw CLI::ValidationError(name, "'" + word + "' is not one of " + names);
+      values.push_back(choice->second);
+    }
+  };
+  command.add_option_function<std::vector<std::string>>(name, parse, help)
+      ->type_name(names)
+      ->delimiter(',')
+      ->allow_extra_args(false);
+}
+
+}  // namespace
+
+void add_bench_command(CLI::App& app) {
+  const std::vector<bench::Suite> all{bench::batched_suite, bench::calls_suite, bench::host_suite};
+  Choices<bench::Suite> suites;
+  for (const bench::Suite& suite : all) suites.emplace_back(suite.name, suite);
+  suites.emplace_back(bench::first_calls_suite.name, bench::first_calls_suite);
+
+  Choices<bench::Element> elements;
+  for (const bench::Element element : {bench::fp64, bench::fp32, bench::tf32, bench::fp16, bench::bf16}) {
+    elements.emplace_back(element.name(), element);
+  }
+  Choices<bench::Layout> layouts;
+  for (const bench::Layout layout : {bench::Layout{}, {true, false}, {false, true}, {true, true}}) {
+    layouts.emplace_back(layout.name(), layout);
+  }
+
+  const auto arguments = std::make_shared<Arguments>();
+  bench::Settings& settings = arguments->settings;
+  CLI::App& command = *app.add_subcommand("bench", "Time Inlay against cuBLAS and OpenBLAS");
+  add_choices(command, "--suite", arguments->suites, suites, all.size(),
+              "The suites to run [every one that can run here]");
+  const CLI::Option* json =
+      command.add_option("--json", arguments->json_path, "Also write the rows to this file")
+          ->type_name("FILE");
+  add_choices(command, "--type", settings.elements, elements, elements.size(),
+              "Types in place of the suite's own; tf32 is fp32 data at that precision");
+  command.add_option("--size", settings.sizes, "Sizes in place of the suite's own")
+      ->type_name("N")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::Range(1, 32768));
+  add_choice(command, "--layout", settings.layout, layouts, "Which of A and B are transposed [nn]");
+  const CLI::Option* backend =
+      add_backend_option(command, arguments->backend, "What runs on our side [Inlay's own kernels]");
+  add_precision_option(command, settings.precision, "The precision of both sides in the fp32 rows [native]");
+  command.add_option("--threads", settings.threads, "Threads on each side of the host suite [all cores]")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1024));
+  command.footer(
+      "Suites:\n"
+      "  batched  small square products on the GPU, against cuBLAS and a copy\n"
+      "  calls    the CPU time of a warm call, and the time of a first call\n"
+      "  host     one large product on the CPU, against OpenBLAS\n"
+      "\n"
+      "Examples:\n"
+      "  inlay bench --suite batched --json batched.json\n"
+      "  inlay bench --suite batched --type fp32,fp16 --size 6,27");
+
+  command.callback([=] {
+    if (*backend) arguments->settings.backend = arguments->backend;
+    const bool demanded = !arguments->suites.empty();
+    const auto path = *json ? std::optional(arguments->json_path) : std::nullopt;
+    if (!run_suites(demanded ? arguments->suites : all, demanded, arguments->settings, path)) {
+      throw CLI::RuntimeError(1);
+    }
+  });
+}
+
+}  // namespace inlay::cli

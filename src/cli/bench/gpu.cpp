@@ -1,0 +1,139 @@
+#include "cli/bench/gpu.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <set>
+
+#include "reference/matrix.hpp"
+#include "reference/random.hpp"
+
+namespace inlay::cli::bench {
+namespace {
+
+std::byte* bytes_at(void* data, std::size_t offset) { return static_cast<std::byte*>(data) + offset; }
+
+std::size_t item_bytes(const Operand& operand) {
+  return static_cast<std::size_t>(operand.rows * operand.cols * operand.type.bytes());
+}
+
+}  // namespace
+
+std::string gpu_obstacle(const Settings& settings) {
+  if (settings.backend == Backend::cpu) return "it runs on a GPU";
+  const char* reason = cuda::why_no_device();
+  return reason == nullptr ? "" : reason;
+}
+
+std::string gpu_name() { return cuda::Device::get(cuda::current_ordinal()).facts().name; }
+
+Gpu::Gpu()
+    : device_(cuda::Device::get(cuda::current_ordinal())),
+      scope_(device_),
+      context_(device_.ordinal(), stream_.handle()) {}
+
+void Gpu::fill_random(const cuda::Buffer& buffer, Type type) const {
+  // The device repeats one block. Its length is prime, so matrices of any size repeat only that many apart.
+  constexpr i64 period = 4'194'301;
+  const i64 length = std::min(period, static_cast<i64>(buffer.size()) / type.bytes());
+  const auto block = reference::Matrix::random(type, {length, 1}, 1);
+  std::size_t filled = item_bytes(block.operand());
+  cuda::copy_to_device(buffer.data(), block.allocation(), filled, stream());
+  for (; filled < buffer.size(); filled *= 2) {
+    cuda::copy_on_device(bytes_at(buffer.data(), filled), buffer.data(),
+                         std::min(filled, buffer.size() - filled), stream());
+  }
+  synchronize();
+}
+
+void Gpu::poison(const Operand& operand) const {
+  cuda::fill(operand.data, 0xff, item_bytes(operand) * static_cast<std::size_t>(operand.batch), stream());
+}
+
+Timer Gpu::timer(Work lead_in) const {
+  return [this, lead_in = std::move(lead_in)](const std::vector<Work>& sequence) {
+    std::vector<cuda::Event> starts(sequence.size());
+    std::vector<cuda::Event> stops(sequence.size());
+    lead_in();
+    for (std::size_t i = 0; i < sequence.size(); ++i) {
+      starts[i].record(stream());
+      sequence[i]();
+      stops[i].record(stream());
+    }
+    synchronize();
+    std::vector<double> times(sequence.size());
+    for (std::size_t i = 0; i < sequence.size(); ++i) times[i] = stops[i].milliseconds_since(starts[i]);
+    return times;
+  };
+}
+
+void Gpu::warm_up(const std::vector<Product>& products, void* a, void* b, void* c, Backend backend) const {
+  std::mutex mutex;
+  std::string first_fault;
+#pragma omp parallel for schedule(dynamic)
+  for (std::size_t i = 0; i < products.size(); ++i) {  // NOLINT(modernize-loop-convert)
+    const Product& product = products[i];
+    try {
+      detail::gemm(context_, product.on(a, b, c), {backend, product.element.precision});
+    } catch (const std::exception&) {
+      continue;
+    }
+    // A kernel that faults spoils the whole context, and only its own thread can still name it.
+    try {
+      context_.synchronize();
+    } catch (const std::exception& error) {
+      const std::lock_guard lock(mutex);
+      if (first_fault.empty()) first_fault = "after " + product.name() + ": " + error.what();
+    }
+  }
+  if (!first_fault.empty()) throw Error(first_fault);
+}
+
+std::vector<i64> sample_of(i64 batch, i64 count) {
+  std::set<i64> items{0, batch - 1};
+  for (detail::u64 draw = 0; std::ssize(items) < std::min(count, batch); ++draw) {
+    items.insert(static_cast<i64>(reference::random_word(1, draw) % static_cast<detail::u64>(batch)));
+  }
+  return {items.begin(), items.end()};
+}
+
+Sample::Sample(const Gpu& gpu, const Product& product, const GemmProblem& problem)
+    : gpu_(gpu),
+      product_(product),
+      items_(sample_of(product.batch, items_to_judge(problem))),
+      a_(fetch(problem.a)),
+      b_(fetch(problem.b)) {
+  product_.batch = std::ssize(items_);
+}
+
+Accuracy Sample::accuracy(const Operand& c) {
+  std::vector<std::byte> result = fetch(c);
+  const GemmProblem problem = product_.on(a_.data(), b_.data(), result.data());
+  Accuracy accuracy = accuracy_of(problem, product_.element.precision);
+  if (accuracy.fault.empty()) return accuracy;
+
+  // The fault names an item of the sample: find its place in the batch.
+  Product single = product_;
+  single.batch = 1;
+  for (std::size_t i = 0; i < items_.size(); ++i) {
+    const GemmProblem item = single.on(&a_[i * item_bytes(problem.a)], &b_[i * item_bytes(problem.b)],
+                                       &result[i * item_bytes(problem.c)]);
+    const std::string fault = accuracy_of(item, product_.element.precision).fault;
+    if (fault.empty()) continue;
+    accuracy.fault = "in item " + std::to_string(items_[i]) + ", " + fault;
+    break;
+  }
+  return accuracy;
+}
+
+std::vector<std::byte> Sample::fetch(const Operand& operand) const {
+  const std::size_t bytes = item_bytes(operand);
+  std::vector<std::byte> gathered(items_.size() * bytes);
+  for (std::size_t i = 0; i < items_.size(); ++i) {
+    const std::byte* item = bytes_at(operand.data, static_cast<std::size_t>(items_[i]) * bytes);
+    cuda::copy_to_host(&gathered[i * bytes], item, bytes, gpu_.stream());
+  }
+  gpu_.synchronize();
+  return gathered;
+}
+
+}  // namespace inlay::cli::bench

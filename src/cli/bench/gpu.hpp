@@ -1,0 +1,72 @@
+// What the GPU suites share: a stream and its timer, random data, and checks of results on the device.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/bench/suite.hpp"
+#include "cli/bench/timing.hpp"
+#include "cuda/memory.hpp"
+#include "cuda/stream.hpp"
+#include "inlay/host.hpp"
+
+namespace inlay::cli::bench {
+
+namespace cuda = detail::cuda;
+
+/// Suite::obstacle and Suite::device for work on the GPU.
+std::string gpu_obstacle(const Settings& settings);
+std::string gpu_name();
+
+/// The current device, with a stream of its own. It must outlive the buffers that it makes.
+class Gpu {
+ public:
+  Gpu();
+
+  const Context& context() const { return context_; }
+  cuda::StreamHandle stream() const { return stream_.handle(); }
+  void synchronize() const { cuda::synchronize(stream()); }
+
+  cuda::Buffer allocate(i64 bytes) const { return {device_, static_cast<std::size_t>(bytes)}; }
+  void fill_random(const cuda::Buffer& buffer, Type type) const;
+  /// Fills a tight operand with NaN.
+  void poison(const Operand& operand) const;
+
+  /// Times work in the stream with events. Everything is enqueued before the first wait, behind `lead_in`,
+  /// which must keep the GPU busy while the host gets ahead: so the cost of launching stays out.
+  Timer timer(Work lead_in) const;
+
+  /// Makes the first call of each problem on many threads, so that their kernels compile side by side.
+  /// A call that is refused is passed over, to be reported when it is measured.
+  void warm_up(const std::vector<Product>& products, void* a, void* b, void* c, Backend backend) const;
+
+ private:
+  cuda::Device& device_;
+  cuda::DeviceScope scope_;
+  cuda::Stream stream_;
+  Context context_;
+};
+
+/// A seeded choice of `count` items of a batch in rising order, with the first and the last among them.
+std::vector<i64> sample_of(i64 batch, i64 count);
+
+/// Judges results on the device by a sample of their items.
+class Sample {
+ public:
+  /// Keeps the inputs as they are now.
+  Sample(const Gpu& gpu, const Product& product, const GemmProblem& problem);
+
+  /// Waits for the stream.
+  Accuracy accuracy(const Operand& c);
+
+ private:
+  std::vector<std::byte> fetch(const Operand& operand) const;
+
+  const Gpu& gpu_;
+  Product product_;
+  std::vector<i64> items_;
+  std::vector<std::byte> a_;
+  std::vector<std::byte> b_;
+};
+
+}  // namespace inlay::cli::bench

@@ -1,0 +1,106 @@
+#include "cli/bench/openblas.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <strings.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <optional>
+#include <sstream>
+#include <vector>
+
+namespace inlay::cli::bench {
+namespace {
+
+using detail::cpu::Isa;
+
+/// OpenBLAS's names for the cores whose kernels use `isa`. It can be told to run the first on any such CPU.
+std::vector<const char*> cores_for(Isa isa) {
+  if (isa == Isa::portable) isa = detail::cpu::best_isa("");
+  if (isa == Isa::avx512) return {"SkylakeX", "Cooperlake", "SapphireRapids"};
+  if (isa == Isa::avx2) return {"Haswell", "Zen"};
+  return {};
+}
+
+class ScopedVariable {
+ public:
+  ScopedVariable(const char* name, const char* value) : name_(name) {
+    if (const char* before = std::getenv(name)) before_ = before;
+    setenv(name, value, 1);
+  }
+  ~ScopedVariable() { before_ ? setenv(name_, before_->c_str(), 1) : unsetenv(name_); }
+  ScopedVariable(const ScopedVariable&) = delete;
+  ScopedVariable& operator=(const ScopedVariable&) = delete;
+
+ private:
+  const char* name_;
+  std::optional<std::string> before_;
+};
+
+template <class T, class Function>
+void call(Function* gemm, const GemmProblem& problem) {
+  constexpr int column_major = 102;
+  const auto operation = [](const Operand& x) { return x.row_stride == 1 ? 111 : 112; };
+  const auto leading = [](const Operand& x) {
+    return static_cast<int>(std::max(x.row_stride, x.col_stride));
+  };
+  const auto& [alpha, a, b, beta, c] = problem;
+  gemm(column_major, operation(a), operation(b), static_cast<int>(c.rows), static_cast<int>(c.cols),
+       static_cast<int>(a.cols), alpha.as<T>(), static_cast<const T*>(a.data), leading(a),
+       static_cast<const T*>(b.data), leading(b), beta.as<T>(), static_cast<T*>(c.data), leading(c));
+}
+
+}  // namespace
+
+template <class Function>
+Function* OpenBlas::find(const char* symbol) const {
+  void* address = dlsym(library_.get(), symbol);
+  if (address == nullptr) throw Error(fmt::format("OpenBLAS lacks {}", symbol));
+  return reinterpret_cast<Function*>(address);
+}
+
+OpenBlas::OpenBlas(Isa isa, int threads) {
+  const std::vector<const char*> cores = cores_for(isa);
+  const auto suits = [&] {
+    const auto is_running = [&](const char* name) { return strcasecmp(name, core().c_str()) == 0; };
+    return cores.empty() || std::any_of(cores.begin(), cores.end(), is_running);
+  };
+  load();
+  if (!suits()) {
+    // OpenBLAS chooses its kernels once, as it is loaded.
+    const ScopedVariable forced("OPENBLAS_CORETYPE", cores.front());
+    load();
+    if (!suits()) throw Error(fmt::format("OpenBLAS runs its {} kernels, not {}", core(), cores.front()));
+  }
+
+  find<void(int)>("openblas_set_num_threads")(threads);
+  const int granted = find<int()>("openblas_get_num_threads")();
+  if (granted != threads) throw Error(fmt::format("OpenBLAS runs {} threads, not {}", granted, threads));
+  sgemm_ = find<Gemm<float>>("cblas_sgemm");
+  dgemm_ = find<Gemm<double>>("cblas_dgemm");
+}
+
+void OpenBlas::load() {
+  library_.reset();
+  const char* chosen = std::getenv("INLAY_OPENBLAS_LIBRARY");
+  void* handle = dlopen(chosen != nullptr && *chosen != 0 ? chosen : "libopenblas.so.0", RTLD_NOW);
+  if (handle == nullptr) throw Error(fmt::format("cannot load OpenBLAS: {}", dlerror()));
+  library_.reset(handle, dlclose);
+}
+
+std::string OpenBlas::core() const { return find<const char*()>("openblas_get_corename")(); }
+
+std::string OpenBlas::description() const {
+  std::istringstream configuration(find<const char*()>("openblas_get_config")());
+  std::string title;
+  std::string version;
+  configuration >> title >> version;
+  return version + " " + core();
+}
+
+void OpenBlas::gemm(const GemmProblem& problem) const {
+  problem.c.type == fp64.type ? call<double>(dgemm_, problem) : call<float>(sgemm_, problem);
+}
+
+}  // namespace inlay::cli::bench

@@ -1,0 +1,85 @@
+#include "cli/bench/timing.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <ctime>
+#include <thread>
+
+#include "cli/progress.hpp"
+
+namespace inlay::cli::bench {
+namespace {
+
+/// Gives up in the end, since threads can be told to spin for ever.
+void wait_until_quiet() {
+  // Longer than a scheduler tick, at which the time of other running threads is counted.
+  constexpr std::chrono::milliseconds window(12);
+  constexpr std::clock_t quiet = CLOCKS_PER_SEC / 1000;
+  for (int attempt = 0; attempt < 40; ++attempt) {
+    const std::clock_t before = std::clock();
+    std::this_thread::sleep_for(window);
+    if (std::clock() - before < quiet) return;
+  }
+}
+
+double median_of_series(const Work& work, double seconds) {
+  std::vector<double> times;
+  const Stopwatch series;
+  do {
+    const Stopwatch call;
+    work();
+    times.push_back(call.seconds() * 1e3);
+  } while (series.seconds() < seconds);
+  return median(std::move(times));
+}
+
+}  // namespace
+
+int Budget::repeats(double milliseconds_each) const {
+  if (milliseconds_each * most <= milliseconds) return most;
+  return std::max(least, static_cast<int>(milliseconds / milliseconds_each));
+}
+
+double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+std::vector<int> alternate(const std::vector<int>& repeats) {
+  const int rounds = *std::max_element(repeats.begin(), repeats.end());
+  std::vector<int> turns;
+  for (int round = 0; round < rounds; ++round) {
+    for (int i = 0; i < std::ssize(repeats); ++i) {
+      if (round * repeats[i] % rounds < repeats[i]) turns.push_back(i);
+    }
+  }
+  return turns;
+}
+
+std::vector<double> time_alternately(const Timer& timer, const std::vector<Work>& contenders, Budget budget) {
+  std::vector<int> repeats;
+  for (const double estimate : timer(contenders)) repeats.push_back(budget.repeats(estimate));
+
+  const std::vector<int> turns = alternate(repeats);
+  std::vector<Work> sequence(turns.size());
+  std::transform(turns.begin(), turns.end(), sequence.begin(), [&](int turn) { return contenders[turn]; });
+  const std::vector<double> times = timer(sequence);
+
+  std::vector<std::vector<double>> samples(contenders.size());
+  for (std::size_t step = 0; step < turns.size(); ++step) samples[turns[step]].push_back(times[step]);
+  std::vector<double> medians(samples.size());
+  std::transform(samples.begin(), samples.end(), medians.begin(), median);
+  return medians;
+}
+
+std::vector<double> time_on_cpu(const std::vector<Work>& sequence) {
+  std::vector<double> times;
+  for (const Work& work : sequence) {
+    wait_until_quiet();
+    median_of_series(work, 0.01);
+    times.push_back(median_of_series(work, 0.02));
+  }
+  return times;
+}
+
+}  // namespace inlay::cli::bench
