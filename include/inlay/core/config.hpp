@@ -1,4 +1,5 @@
 // Function qualifiers and loop hints, for nvcc, NVRTC and plain C++.
+// The device headers hold no generic lambda: NVRTC refuses one unless it is given -default-device.
 #pragma once
 
 #if defined(__CUDACC__)

@@ -1,0 +1,14 @@
+// GLASS's interface, forwarded to Inlay. Matrices are dense and column-major unless a flag says otherwise.
+#pragma once
+
+#if !defined(__CUDACC_RTC__)
+// Programs written for GLASS get these through its header.
+#include <math.h>
+
+#include <cstddef>
+#include <cstdint>
+#endif
+
+#include "glass/axpy.cuh"
+#include "glass/gemm.cuh"
+#include "glass/gemv.cuh"

@@ -1,0 +1,132 @@
+// Many small products of one compile-time shape. A block brings several into shared memory with wide,
+// coalesced copies, and a team of threads multiplies each.
+#pragma once
+
+#include "../core/batch.hpp"
+#include "../ptx/shared.cuh"
+#include "../tile/accumulator.cuh"
+#include "../tile/copy.cuh"
+#include "operand.cuh"
+
+namespace inlay::detail {
+
+/// The shared-memory copy of a block's `Count` matrices of one operand, with `Leading` between their lines.
+/// A line is a column, or a row if the operand is row-major.
+template <class Form, int Rows, int Cols, int Leading, int Count>
+class Staged {
+  using T = typename Form::Element;
+  static constexpr bool by_rows = Form::order == Order::row_major;
+  static constexpr int length = by_rows ? Cols : Rows;
+  static constexpr int lines = by_rows ? Rows : Cols;
+
+  // Packed matrices move as one: a vector if lines are not padded, or else a matrix of all their lines.
+  static constexpr bool flat = Leading == length;
+  static constexpr int share_rows = flat ? length * lines * Count : length;
+  static constexpr int share_cols = flat ? 1 : lines * Count;
+
+ public:
+  static constexpr int bytes = round_up<int>(Leading * lines * Count * sizeof(T), 16);
+
+  INLAY_DEVICE Staged(unsigned char* memory, const KernelOperand& operand, i64 batch, int slot)
+      : data_(reinterpret_cast<T*>(memory)), operand_(operand), batch_(batch), slot_(slot) {}
+
+  /// The calling team's matrix.
+  INLAY_DEVICE auto mine() const { return item_of(shared_view(col_major<length, lines, Leading>()), slot_); }
+
+  template <class Block, class Team>
+  INLAY_DEVICE void fetch([[maybe_unused]] const Block& block, [[maybe_unused]] const Team& team) const {
+    if constexpr (Form::items == Items::packed) {
+      copy_async(block, global_share(), shared_share());
+    } else if (index() < batch_) {
+      copy_async(team, global_item(), mine());
+    }
+  }
+
+  template <class Block, class Team>
+  INLAY_DEVICE void send([[maybe_unused]] const Block& block, [[maybe_unused]] const Team& team) const {
+    if constexpr (Form::items == Items::packed) {
+      copy(unsynced(block), shared_share(), global_share());
+    } else if (index() < batch_) {
+      copy(team, mine(), global_item());
+    }
+  }
+
+  INLAY_DEVICE i64 index() const { return static_cast<i64>(blockIdx.x) * Count + slot_; }
+
+  INLAY_DEVICE auto global_item() const {
+    if constexpr (Form::items == Items::packed) {
+      return item_of(Form::view(static_cast<T*>(operand_.data), col_major<length, lines>()), index());
+    } else {
+      return Form::item(operand_, index(), Int<Rows>{}, Int<Cols>{});
+    }
+  }
+
+ private:
+  /// A matrix of the batch that starts with `first`, whose columns are lines.
+  template <class V>
+  INLAY_DEVICE static auto item_of(const V& first, i64 index) {
+    const auto item = batched(first, index + 1)[index];
+    if constexpr (by_rows) {
+      return transposed(item);
+    } else {
+      return item;
+    }
+  }
+  template <class Layout>
+  INLAY_DEVICE auto shared_view(const Layout& layout) const {
+    return aligned<16>(in_shared(matrix(data_, layout)));
+  }
+  INLAY_DEVICE auto shared_share() const {
+    return shared_view(col_major < share_rows, share_cols, flat ? share_rows : Leading > ());
+  }
+  INLAY_DEVICE auto global_share() const {
+    T* data = static_cast<T*>(operand_.data);
+    if constexpr (flat) {
+      const auto all = col_major(times(batch_, Int<length * lines>{}), Int<1>{}, Int<0>{});
+      return tile<share_rows, 1>(Form::view(data, all), blockIdx.x, Int<0>{});
+    } else {
+      return tile<length, share_cols>(Form::view(data, col_major(Int<length>{}, batch_ * lines)), Int<0>{},
+                                      blockIdx.x);
+    }
+  }
+
+  T* data_;
+  const KernelOperand& operand_;
+  i64 batch_;
+  int slot_;
+};
+
+/// `Team` threads multiply each of a block's `Count` problems. With `LeadingC` of 0, results go straight from
+/// registers to C; otherwise through shared memory, where they replace the inputs. K and alpha are not zero.
+template <class A, class B, class C, int M, int N, int K, int Team, int Count, int LeadingA, int LeadingB,
+          int LeadingC>
+__global__ void __launch_bounds__(Team* Count) batched_gemm_kernel(const GemmArguments arguments) {
+  const auto block = this_block<Team * Count>();
+  const auto team = this_team<Team>();
+  const int slot = block.rank() / Team;
+  const Staged<A, M, K, LeadingA, Count> a(dynamic_shared(), arguments.a, arguments.batch, slot);
+  const Staged<B, K, N, LeadingB, Count> b(dynamic_shared() + a.bytes, arguments.b, arguments.batch, slot);
+  const Staged<C, M, N, max(LeadingC, M), Count> c(dynamic_shared(), arguments.c, arguments.batch, slot);
+  const auto alpha = scalar_as<KernelScale<A, B, C>>(arguments.alpha);
+  const auto beta = scalar_as<KernelScale<A, B, C>>(arguments.beta);
+
+  a.fetch(block, team);
+  b.fetch(block, team);
+  copy_wait(block);
+  const auto sums = product<typename C::Element>(team, A::values(a.mine()), B::values(b.mine()));
+
+  if constexpr (LeadingC == 0) {
+    if (c.index() < arguments.batch) store(alpha, sums, beta, C::values(c.global_item()));
+  } else {
+    block.sync();
+    if (!is_zero(beta)) {
+      c.fetch(block, team);
+      copy_wait(block);
+    }
+    store(alpha, sums, beta, C::values(c.mine()));
+    block.sync();
+    c.send(block, team);
+  }
+}
+
+}  // namespace inlay::detail

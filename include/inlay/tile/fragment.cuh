@@ -1,0 +1,160 @@
+// A fragment is one thread's share of a matrix, in registers: every pairing of some rows with some columns.
+// Both engines' operands and sums have this form, so one load and one store serve them all.
+#pragma once
+
+#include "access.cuh"
+
+namespace inlay::detail {
+
+/// `Count` positions on a side of length `extent`, in runs of `RunLength` that start `step` apart.
+/// `origin` and `step` are multiples of the run length. The first `Safe` positions are known to be inside.
+template <int Count, int RunLength, class Step, class Extent, int Safe>
+struct Axis {
+  static constexpr int count = Count;
+  static constexpr int run = RunLength;
+  /// The most positions that one access may take, all inside or all outside.
+  static constexpr int width = Safe >= Count ? RunLength : min(RunLength, divisor_of<Extent>);
+  static constexpr bool is_inside = Safe >= Count;
+
+  int origin;
+  Step step;
+  Extent extent;
+
+  INLAY_DEVICE int operator[](int i) const { return origin + i / run * static_cast<int>(step) + i % run; }
+  INLAY_DEVICE static constexpr bool never_inside(int i) {
+    return is_static<Step> && i / run * bound_of<Step> + i % run >= bound_of<Extent>;
+  }
+  INLAY_DEVICE bool inside(int i) const {
+    return i < Safe || (!never_inside(i) && (*this)[i] < static_cast<int>(extent));
+  }
+  /// The start of an access of `length` at position i, moved inside if it is not.
+  INLAY_DEVICE int clamped(int i, int length) const {
+    return i < Safe ? (*this)[i] : min((*this)[i], static_cast<int>(extent) - length);
+  }
+};
+
+/// The same positions on a side that may end sooner.
+template <int Count, int RunLength, class Step, class Extent, int Safe, class Shorter>
+INLAY_DEVICE auto shortened(const Axis<Count, RunLength, Step, Extent, Safe>& axis,
+                            [[maybe_unused]] Shorter extent) {
+  if constexpr (is_static<Extent> && is_same<Extent, Shorter>) {
+    return axis;
+  } else {
+    constexpr int divisor = min(divisor_of<Extent>, divisor_of<Shorter>);
+    using Both = Promised<int, divisor, min(bound_of<Extent>, bound_of<Shorter>)>;
+    return Axis<Count, RunLength, Step, Both, 0>{
+        axis.origin, axis.step, {static_cast<int>(min<i64>(axis.extent, extent))}};
+  }
+}
+
+template <class T, class RowAxis, class ColAxis>
+struct Fragment {
+  using Value = T;
+  using Rows = RowAxis;
+  using Cols = ColAxis;
+
+  RowAxis rows;
+  ColAxis cols;
+  T at[RowAxis::count][ColAxis::count];
+};
+
+/// The fragment of f(element, i, j), where i and j count this thread's positions.
+template <class T, class Rows, class Cols, class F>
+INLAY_DEVICE auto map_fragment(const Fragment<T, Rows, Cols>& from, const F& f) {
+  Fragment<decltype(f(from.at[0][0], 0, 0)), Rows, Cols> to{from.rows, from.cols, {}};
+  INLAY_UNROLL
+  for (int i = 0; i < Rows::count; ++i) {
+    INLAY_UNROLL
+    for (int j = 0; j < Cols::count; ++j) to.at[i][j] = f(from.at[i][j], i, j);
+  }
+  return to;
+}
+
+/// The part of a fragment that lies inside a view.
+template <class T, class Rows, class Cols, class V>
+INLAY_DEVICE auto clipped_to(const Fragment<T, Rows, Cols>& from, const V& view) {
+  auto rows = shortened(from.rows, view.rows());
+  auto cols = shortened(from.cols, view.cols());
+  return map_fragment(Fragment<T, decltype(rows), decltype(cols)>{rows, cols, {}},
+                      [&](const T&, int i, int j) { return from.at[i][j]; });
+}
+
+/// The shape of one access to V on behalf of a fragment: `down` rows or `across` columns.
+template <class V, class Rows, class Cols>
+struct AccessShape {
+  static constexpr int down = min(Rows::width, width_down<V>);
+  static constexpr int across = down > 1 ? 1 : min(Cols::width, width_across<V>);
+  static constexpr int length = down * across;
+};
+
+/// What a load gives for a row that lies outside the view. A column outside always gives zero.
+enum class Outside {
+  zero,
+  any,  ///< Another row's values. They cost no test, and suit rows whose results are dropped.
+};
+
+/// Reads the view's values at rows × cols.
+template <Outside Policy, class V, class Rows, class Cols>
+INLAY_DEVICE auto load_fragment(const V& view, const Rows& rows, const Cols& cols) {
+  using Shape = AccessShape<V, Rows, Cols>;
+  Fragment<typename V::Value, Rows, Cols> fragment{rows, cols, {}};
+  INLAY_UNROLL
+  for (int j = 0; j < Cols::count; j += Shape::across) {
+    INLAY_UNROLL
+    for (int i = 0; i < Rows::count; i += Shape::down) {
+      const bool wanted = Policy == Outside::any ? !Rows::never_inside(i) : rows.inside(i);
+      if (!wanted || !cols.inside(j)) continue;
+      const int row = Policy == Outside::any ? rows.clamped(i, Shape::down) : rows[i];
+      const auto run = load_run<Shape::length>(view.address(row, cols[j]));
+      INLAY_UNROLL
+      for (int e = 0; e < Shape::length; ++e) {
+        const int down = e % Shape::down;
+        const int across = e / Shape::down;
+        fragment.at[i + down][j + across] =
+            to_native(view.map().read(run.at[e], row + down, cols[j] + across));
+      }
+    }
+  }
+  return fragment;
+}
+
+/// Rounds the fragment's values to the view's type, and writes those that lie inside.
+template <class T, class Rows, class Cols, class V>
+INLAY_DEVICE void store_fragment(const Fragment<T, Rows, Cols>& fragment, const V& view) {
+  static_assert(V::is_writable, "The output views const elements: make it from a pointer to non-const.");
+  using Shape = AccessShape<V, Rows, Cols>;
+  using Element = typename V::Element;
+  INLAY_UNROLL
+  for (int j = 0; j < Cols::count; j += Shape::across) {
+    INLAY_UNROLL
+    for (int i = 0; i < Rows::count; i += Shape::down) {
+      if (!fragment.rows.inside(i) || !fragment.cols.inside(j)) continue;
+      const int row = fragment.rows[i];
+      const int col = fragment.cols[j];
+      Run<Element, Shape::length> run;
+      INLAY_UNROLL
+      for (int e = 0; e < Shape::length; ++e) {
+        const int down = e % Shape::down;
+        const int across = e / Shape::down;
+        run.at[e] =
+            convert<Element>(view.map().write(fragment.at[i + down][j + across], row + down, col + across));
+      }
+      store_run(run, view.address(row, col));
+    }
+  }
+}
+
+/// Writes alpha·sums + beta·c to c, rounding once. With beta = 0, c is not read.
+template <class Scale, class Sums, class C>
+INLAY_DEVICE void update_fragment(Scale alpha, const Sums& sums, Scale beta, const C& c) {
+  auto result = map_fragment(
+      sums, [&](typename Sums::Value sum, int, int) { return scale(alpha, convert<Scale>(sum)); });
+  if (!is_zero(beta)) {
+    const auto old = load_fragment<Outside::zero>(c, sums.rows, sums.cols);
+    result = map_fragment(
+        result, [&](Scale x, int i, int j) { return scale_add(beta, convert<Scale>(old.at[i][j]), x); });
+  }
+  store_fragment(result, c);
+}
+
+}  // namespace inlay::detail

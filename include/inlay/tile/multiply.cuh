@@ -1,0 +1,61 @@
+// One patch of a product, by whichever engine its tiling and types allow.
+#pragma once
+
+#include "fma_engine.cuh"
+#include "mma_engine.cuh"
+
+namespace inlay::detail {
+
+/// Of two extents that must be equal, the one of which more is known.
+template <class X, class Y>
+INLAY_DEVICE auto common_extent([[maybe_unused]] X x, [[maybe_unused]] Y y) {
+  if constexpr (is_static<X>) {
+    return x;
+  } else if constexpr (is_static<Y>) {
+    return y;
+  } else {
+    return Promised<int, max(divisor_of<X>, divisor_of<Y>), min(bound_of<X>, bound_of<Y>)>{
+        static_cast<int>(x)};
+  }
+}
+
+template <class X, class Y>
+inline constexpr bool may_be_equal = !is_static<X> || !is_static<Y> || is_same<Bare<X>, Bare<Y>>;
+
+template <class A, class B>
+INLAY_DEVICE auto common_depth(const A& a, const B& b) {
+  static_assert(may_be_equal<decltype(a.cols()), decltype(b.rows())>,
+                "A's columns must equal B's rows: check the shapes, or use transposed().");
+  return common_extent(a.cols(), b.rows());
+}
+
+template <class Rows, class Cols, class C>
+INLAY_DEVICE constexpr void check_output_shape() {
+  static_assert(may_be_equal<Rows, typename C::Rows> && may_be_equal<Cols, typename C::Cols>,
+                "The output must have A's rows and B's columns: check the shapes, or use transposed().");
+}
+
+/// The type that alpha and beta are applied in, after checking that they and the output suit the sums.
+template <class Sum, class C, class Alpha, class Beta>
+struct ChooseScale {
+  using Output = typename C::Value;
+  static_assert(is_complex<Output> || !(is_complex<Sum> || is_complex<Alpha> || is_complex<Beta>),
+                "A complex input, alpha or beta needs a complex output.");
+  static_assert(!is_integer<Output> || (is_integer<Sum> && is_integer<Alpha> && is_integer<Beta>),
+                "An integer output needs integer inputs, alpha and beta: to quantise, map an accumulator.");
+  using type = ScaleType<Sum, Output>;
+};
+
+/// sums += a·bᵀ. `Threads` is the scope's static size; without one, loops stay short to save registers.
+template <class Tiles, int Threads, int Sm, class Sums, class A, class B, class K>
+INLAY_DEVICE void multiply_patch(Sums& sums, const A& a, const B& b, K k, [[maybe_unused]] int rank) {
+  using Engine = MmaEngine<typename A::Value, typename B::Value, typename Sums::Value, Sm>;
+  constexpr bool lean = Threads == 0 || Threads > 512;
+  if constexpr (Tiles::by_warps && Engine::exists) {
+    mma_accumulate<Engine, lean ? 4 : 64>(sums, a, b, k, rank % warp_size);
+  } else {
+    fma_accumulate<lean ? 64 : 1024>(sums, a, b, k);
+  }
+}
+
+}  // namespace inlay::detail
