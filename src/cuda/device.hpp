@@ -59,6 +59,7 @@ class Device {
   DeviceFacts facts_;
   std::mutex mutex_;
   std::atomic<CUctx_st*> context_ = nullptr;
+  std::once_flag pool_made_;
   CUmemPoolHandle_st* pool_ = nullptr;
 };
 

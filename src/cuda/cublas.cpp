@@ -1,0 +1,198 @@
+#include "cuda/cublas.hpp"
+
+#include <cublas_v2.h>
+#include <fmt/core.h>
+
+#include <array>
+#include <thread>
+#include <vector>
+
+#include "cuda/driver.hpp"
+
+#define INLAY_CUBLAS_FUNCTIONS(X) \
+  X(cublasGetProperty)            \
+  X(cublasGetStatusString)        \
+  X(cublasCreate)                 \
+  X(cublasSetStream)              \
+  X(cublasSetMathMode)            \
+  X(cublasGemmEx_64)              \
+  X(cublasGemmBatchedEx_64)       \
+  X(cublasGemmStridedBatchedEx_64)
+
+namespace inlay::detail::cuda {
+namespace {
+
+struct Cublas {
+  INLAY_CUBLAS_FUNCTIONS(INLAY_FUNCTION_POINTER)
+};
+
+struct Loaded {
+  Cublas table;
+  LibraryStatus status;
+
+  Loaded() {
+    Library library = open_cublas();
+    INLAY_CUBLAS_FUNCTIONS(INLAY_BIND_FUNCTION)
+    status = library.status();
+    if (!status.loaded()) return;
+    table.cublasGetProperty(MAJOR_VERSION, &status.major);
+    table.cublasGetProperty(MINOR_VERSION, &status.minor);
+  }
+};
+
+const Loaded& loaded() {
+  static const Loaded& once = *new Loaded;
+  return once;
+}
+
+const Cublas& cublas() {
+  if (!loaded().status.loaded()) throw Error(loaded().status.failure);
+  return loaded().table;
+}
+
+void check_blas(cublasStatus_t status, Device& device, const char* action) {
+  if (status == CUBLAS_STATUS_SUCCESS) return;
+  std::string message = fmt::format("cuBLAS cannot {}: {}", action, cublas().cublasGetStatusString(status));
+  // cublasCreate reports exhausted memory in either way.
+  if (status == CUBLAS_STATUS_ALLOC_FAILED || status == CUBLAS_STATUS_NOT_INITIALIZED) {
+    message += fmt::format(" (GPU {} has {} bytes of memory free)", device.ordinal(), device.free_bytes());
+  }
+  throw Error(message);
+}
+
+struct alignas(64) Slot {
+  std::atomic<bool> taken = false;
+  cublasHandle_t handle = nullptr;
+};
+using Slots = std::array<Slot, 64>;
+
+/// A handle for one call. A handle holds a stream, so two threads cannot share one; and one for each thread
+/// would leak with short-lived threads, and be cold when a new thread captures a graph.
+class Lease {
+ public:
+  explicit Lease(Device& device) : device_(device) {
+    static std::vector<Slots>& all = *new std::vector<Slots>(device_count());
+    thread_local std::size_t last = 0;
+    Slots& slots = all[device.ordinal()];
+    for (std::size_t next = 0; slots[last].taken.exchange(true, std::memory_order_acquire); ++next) {
+      last = next % slots.size();
+      if (next >= slots.size()) std::this_thread::yield();
+    }
+    slot_ = &slots[last];
+  }
+  ~Lease() { slot_->taken.store(false, std::memory_order_release); }
+  Lease(const Lease&) = delete;
+  Lease& operator=(const Lease&) = delete;
+
+  cublasHandle_t handle() {
+    if (slot_->handle != nullptr) return slot_->handle;
+    const RelaxedCapture relaxed;
+    cublasHandle_t made = nullptr;
+    check_blas(cublas().cublasCreate(&made), device_, "start");
+    // Otherwise a split sum of 16-bit products may be rounded to 16 bits on the way.
+    check_blas(cublas().cublasSetMathMode(made, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION), device_,
+               "set its math mode");
+    return slot_->handle = made;
+  }
+
+ private:
+  Device& device_;
+  Slot* slot_;
+};
+
+cudaDataType data_type(Type type) {
+  switch (type.real) {
+    case Real::fp64:
+      return type.complex ? CUDA_C_64F : CUDA_R_64F;
+    case Real::fp32:
+    case Real::tf32:
+      return type.complex ? CUDA_C_32F : CUDA_R_32F;
+    case Real::fp16:
+      return CUDA_R_16F;
+    case Real::bf16:
+      return CUDA_R_16BF;
+    case Real::int8:
+      return CUDA_R_8I;
+    case Real::int32:
+      return CUDA_R_32I;
+    default:
+      throw Error("cuBLAS has no such element type");
+  }
+}
+
+cublasComputeType_t compute_type(const BlasGemm& call) {
+  if (call.output.real == Real::fp64) return CUBLAS_COMPUTE_64F;
+  if (call.output.real == Real::int32) return CUBLAS_COMPUTE_32I;
+  if (call.precision == Precision::fp16) return CUBLAS_COMPUTE_32F_FAST_16F;
+  if (call.precision == Precision::bf16) return CUBLAS_COMPUTE_32F_FAST_16BF;
+  return call.precision == Precision::tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F;
+}
+
+cublasOperation_t operation_of(const BlasMatrix& matrix) {
+  if (matrix.operation == Operation::none) return CUBLAS_OP_N;
+  return matrix.operation == Operation::transpose ? CUBLAS_OP_T : CUBLAS_OP_C;
+}
+
+/// Alpha or beta in the compute type. A real product reads only the first part of a complex value.
+union Factor {
+  Complex<double> wide;
+  Complex<float> narrow;
+  int integer;
+};
+
+Factor factor_of(const Scalar& scalar, cublasComputeType_t compute) {
+  if (compute == CUBLAS_COMPUTE_64F) return {.wide = scalar.as<Complex<double>>()};
+  if (compute == CUBLAS_COMPUTE_32I) return {.integer = scalar.as<int>()};
+  return {.narrow = scalar.as<Complex<float>>()};
+}
+
+cublasStatus_t enqueue(cublasHandle_t handle, const BlasGemm& call) {
+  const Cublas& api = cublas();
+  const cublasComputeType_t compute = compute_type(call);
+  const Factor alpha = factor_of(call.alpha, compute);
+  const Factor beta = factor_of(call.beta, compute);
+  const cudaDataType input = data_type(call.input);
+  const cudaDataType output = data_type(call.output);
+  const BlasMatrix& a = call.a;
+  const BlasMatrix& b = call.b;
+  const BlasMatrix& c = call.c;
+  if (call.indirect) {
+    return api.cublasGemmBatchedEx_64(
+        handle, operation_of(a), operation_of(b), call.m, call.n, call.k, &alpha, static_cast<void**>(a.data),
+        input, a.leading, static_cast<void**>(b.data), input, b.leading, &beta, static_cast<void**>(c.data),
+        output, c.leading, call.batch, compute, CUBLAS_GEMM_DEFAULT);
+  }
+  if (call.batch == 1) {
+    return api.cublasGemmEx_64(handle, operation_of(a), operation_of(b), call.m, call.n, call.k, &alpha,
+                               a.data, input, a.leading, b.data, input, b.leading, &beta, c.data, output,
+                               c.leading, compute, CUBLAS_GEMM_DEFAULT);
+  }
+  return api.cublasGemmStridedBatchedEx_64(handle, operation_of(a), operation_of(b), call.m, call.n, call.k,
+                                           &alpha, a.data, input, a.leading, a.batch_stride, b.data, input,
+                                           b.leading, b.batch_stride, &beta, c.data, output, c.leading,
+                                           c.batch_stride, call.batch, compute, CUBLAS_GEMM_DEFAULT);
+}
+
+}  // namespace
+
+Library open_cublas() {
+  return {"cuBLAS", fmt::format("libcublas.so.{}", CUBLAS_VER_MAJOR), "INLAY_CUBLAS_LIBRARY"};
+}
+
+Library open_cublas_lt() {
+  return {"cuBLASLt", fmt::format("libcublasLt.so.{}", CUBLAS_VER_MAJOR), "INLAY_CUBLASLT_LIBRARY"};
+}
+
+const LibraryStatus& cublas_status() { return loaded().status; }
+
+bool cublas_gemm(const BlasGemm& call, Device& device, StreamHandle stream) {
+  Lease lease(device);
+  cublasHandle_t handle = lease.handle();
+  check_blas(cublas().cublasSetStream(handle, stream), device, "use the stream");
+  const cublasStatus_t status = enqueue(handle, call);
+  if (status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ARCH_MISMATCH) return false;
+  check_blas(status, device, "multiply");
+  return true;
+}
+
+}  // namespace inlay::detail::cuda

@@ -1,0 +1,59 @@
+#include "cuda/driver.hpp"
+
+#include <fmt/core.h>
+
+#include "inlay/host/options.hpp"
+
+namespace inlay::detail::cuda {
+namespace {
+
+struct Loaded {
+  Driver table;
+  LibraryStatus status;
+
+  Loaded() {
+    Library library = open_driver();
+    INLAY_DRIVER_FUNCTIONS(INLAY_BIND_FUNCTION)
+    status = library.status();
+    int version = 0;
+    if (table.cuDriverGetVersion == nullptr || table.cuDriverGetVersion(&version) != CUDA_SUCCESS) return;
+    status.major = version / 1000;
+    status.minor = version % 1000 / 10;
+    if (status.major < CUDA_VERSION / 1000) {
+      status.failure = fmt::format("the CUDA driver runs CUDA {}.{}, but Inlay was built with CUDA {}",
+                                   status.major, status.minor, CUDA_VERSION / 1000);
+    }
+  }
+};
+
+const Loaded& loaded() {
+  static const Loaded& once = *new Loaded;
+  return once;
+}
+
+}  // namespace
+
+Library open_driver() { return {"CUDA driver", "libcuda.so.1", "INLAY_DRIVER_LIBRARY"}; }
+
+const LibraryStatus& driver_status() { return loaded().status; }
+
+const Driver& driver() {
+  const Loaded& library = loaded();
+  if (!library.status.loaded()) throw Error(library.status.failure);
+  return library.table;
+}
+
+std::string describe(CUresult result) {
+  const char* name = nullptr;
+  const char* text = nullptr;
+  driver().cuGetErrorName(result, &name);
+  driver().cuGetErrorString(result, &text);
+  if (name == nullptr || text == nullptr) return fmt::format("CUDA error {}", static_cast<int>(result));
+  return fmt::format("{} ({})", text, name);
+}
+
+void fail(CUresult result, const char* action) {
+  throw Error(fmt::format("cannot {}: {}", action, describe(result)));
+}
+
+}  // namespace inlay::detail::cuda

@@ -1,0 +1,87 @@
+#include "host/choice.hpp"
+
+#include <fmt/core.h>
+
+#include "host/cublas_gemm.hpp"
+#include "host/type_names.hpp"
+
+namespace inlay::detail {
+namespace {
+
+/// About what one core multiplies in the time of three small transfers and a launch.
+constexpr double most_tiny_multiplications = 1 << 19;
+
+bool is_tiny(const GemmProblem& problem) {
+  const Operand& c = problem.c;
+  return static_cast<double>(c.rows * c.cols * c.batch) * static_cast<double>(problem.a.cols) <=
+         most_tiny_multiplications;
+}
+
+const char* why_not_cpu(const Placement& placement) {
+  if (placement.c.elements == MemoryKind::device) return "c is in device memory";
+  if (placement.a.elements == MemoryKind::device) return "a is in device memory";
+  return placement.b.elements == MemoryKind::device ? "b is in device memory" : nullptr;
+}
+
+const char* why_unfit_for_cublas(const GemmProblem& problem, const Options& options,
+                                 const Situation& situation) {
+  return situation.cublas_declined ? cublas_declined_reason
+                                   : why_not_cublas(problem, options.precision, situation.sm);
+}
+
+const char* why_not_demanded(const GemmProblem& problem, const Options& options, const Situation& situation) {
+  if (options.backend == Backend::cpu) return why_not_cpu(situation.placement);
+  if (situation.no_gpu != nullptr) return situation.no_gpu;
+  if (options.backend == Backend::inlay) return situation.no_nvrtc();
+  const char* unfit = why_unfit_for_cublas(problem, options, situation);
+  return unfit != nullptr ? unfit : situation.no_cublas();
+}
+
+Report cpu_as_last_resort(const Situation& situation, const char* reason, const char* other_reason) {
+  const char* obstacle = why_not_cpu(situation.placement);
+  if (obstacle == nullptr) return {Backend::cpu, reason};
+  throw Error(other_reason == nullptr
+                  ? fmt::format("gemm: no backend can run: {}; {}", obstacle, reason)
+                  : fmt::format("gemm: no backend can run: {}; {}; {}", obstacle, reason, other_reason));
+}
+
+Report choose_automatically(const GemmProblem& problem, const Options& options, const Situation& situation) {
+  if (situation.no_gpu != nullptr) return cpu_as_last_resort(situation, situation.no_gpu, nullptr);
+  const bool all_on_host = !situation.placement.any_elements_in(MemoryKind::device) &&
+                           !situation.placement.any_elements_in(MemoryKind::managed);
+  if (all_on_host && is_tiny(problem))
+    return {Backend::cpu, "the product is too small to pay for its transfers"};
+
+  const char* no_nvrtc = situation.own_is_faster ? situation.no_nvrtc() : nullptr;
+  if (situation.own_is_faster && no_nvrtc == nullptr) {
+    return {Backend::inlay, "Inlay's kernel is faster than cuBLAS at this shape"};
+  }
+
+  const char* obstacle = why_unfit_for_cublas(problem, options, situation);
+  if (obstacle == nullptr) {
+    obstacle = situation.no_cublas();
+    if (obstacle == nullptr) {
+      return {Backend::cublas, no_nvrtc != nullptr ? no_nvrtc : "cuBLAS is the default at this shape"};
+    }
+    if (all_on_host) return {Backend::cpu, obstacle};
+  }
+  no_nvrtc = situation.no_nvrtc();
+  return no_nvrtc == nullptr ? Report{Backend::inlay, obstacle}
+                             : cpu_as_last_resort(situation, no_nvrtc, obstacle);
+}
+
+}  // namespace
+
+void refuse_backend(Backend demanded, const char* obstacle) {
+  throw Error(fmt::format("gemm: the {} backend cannot run: {}", name_of(demanded), obstacle));
+}
+
+Report choose_backend(const GemmProblem& problem, const Options& options, const Situation& situation) {
+  if (options.backend == Backend::automatic) return choose_automatically(problem, options, situation);
+  if (const char* obstacle = why_not_demanded(problem, options, situation)) {
+    refuse_backend(options.backend, obstacle);
+  }
+  return {options.backend, "it was asked for"};
+}
+
+}  // namespace inlay::detail

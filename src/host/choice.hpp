@@ -1,0 +1,30 @@
+// Which backend runs a product.
+#pragma once
+
+#include "host/placement.hpp"
+#include "inlay/host/options.hpp"
+
+namespace inlay::detail {
+
+/// What the choice depends on, besides the problem. A reason is null if it does not apply, and otherwise
+/// lives as long as the program.
+struct Situation {
+  const char* no_gpu = nullptr;
+  int sm = 0;
+  Placement placement;
+  bool own_is_faster = false;
+  bool cublas_declined = false;  ///< It has just answered that it does not support this problem.
+
+  // Loading a library is slow, so these are asked only if the answer matters.
+  const char* (*no_nvrtc)() = nullptr;
+  const char* (*no_cublas)() = nullptr;
+};
+
+inline constexpr const char* cublas_declined_reason = "cuBLAS answered that it does not support the product";
+
+[[noreturn]] void refuse_backend(Backend demanded, const char* obstacle);
+
+/// For a valid, simplified problem as_staged. Throws if the demanded backend cannot run it, or none can.
+Report choose_backend(const GemmProblem& problem, const Options& options, const Situation& situation);
+
+}  // namespace inlay::detail

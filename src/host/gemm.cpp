@@ -1,0 +1,115 @@
+// The host product from end to end: validate, locate, choose, run.
+#include "cpu/gemm.hpp"
+
+#include "cuda/library.hpp"
+#include "cuda/stream.hpp"
+#include "host/choice.hpp"
+#include "host/cublas_gemm.hpp"
+#include "host/own_gemm.hpp"
+#include "host/staging.hpp"
+#include "host/validate.hpp"
+#include "inlay/host.hpp"
+
+namespace inlay::detail {
+namespace {
+
+/// The host may touch an operand only after the work that is already in the stream.
+void wait_for_stream(cuda::Device& device, cuda::StreamHandle stream) {
+  if (!device.is_active()) return;
+  const cuda::DeviceScope scope(device);
+  if (cuda::is_capturing(stream)) {
+    throw Error("gemm: the stream is being captured, so the call can use neither host memory nor the CPU");
+  }
+  cuda::synchronize(stream);
+}
+
+class Call {
+ public:
+  Call(const Context& context, const GemmProblem& problem, const Options& options)
+      : context_(context),
+        problem_(simplified(problem)),
+        options_(options),
+        device_(context.has_gpu() ? &cuda::Device::get(context.device()) : nullptr) {
+    situation_.no_nvrtc = [] { return cuda::nvrtc_status().obstacle(); };
+    situation_.no_cublas = [] { return cuda::cublas_status().obstacle(); };
+    if (device_ == nullptr) {
+      situation_.no_gpu = context.why_no_gpu();
+    } else {
+      situation_.sm = device_->facts().sm;
+      if (situation_.sm < 80 && options_.precision == Precision::tf32) options_.precision = Precision::native;
+    }
+  }
+
+  Report run() {
+    place_operands();
+    const GemmProblem staged = as_staged(problem_, situation_.placement);
+    situation_.own_is_faster = device_ != nullptr && options_.backend == Backend::automatic &&
+                               own_gemm_is_faster(staged, options_.precision, device_->facts());
+    for (;; situation_.cublas_declined = true) {
+      report_ = choose_backend(staged, options_, situation_);
+      if (report_.backend == Backend::cpu) break;
+      if (run_on_gpu()) return report_;
+    }
+    wait_once();
+    cpu::gemm(problem_, options_.precision);
+    return report_;
+  }
+
+ private:
+  void wait_once() {
+    if (device_ != nullptr && !std::exchange(has_waited_, true)) wait_for_stream(*device_, context_.stream());
+  }
+
+  void place_operands() {
+    Placement& placement = situation_.placement;
+    placement = locate(problem_, context_.device());
+    const bool cpu_only = device_ == nullptr || options_.backend == Backend::cpu;
+    if (!cpu_only && !placement.touches_host()) return;
+    wait_once();
+    inspect_arrays(problem_, placement, context_.device(), cpu_only);
+  }
+
+  /// False if cuBLAS declined before anything was written.
+  bool run_on_gpu() {
+    const cuda::DeviceScope scope(*device_);
+    if (!situation_.placement.touches_host()) return multiply(problem_);
+    return stage_gemm(problem_, situation_.placement, context_.workspace_limit(), *device_, context_.stream(),
+                      [this](const GemmProblem& tile) { return multiply(tile); });
+  }
+
+  bool multiply(const GemmProblem& tile) {
+    if (report_.backend == Backend::cublas) {
+      if (cublas_gemm(tile, options_.precision, *device_, context_.stream())) return has_begun_ = true;
+      if (!has_begun_) return false;
+      if (options_.backend == Backend::cublas) {
+        throw Error("gemm: cuBLAS declined a later tile of the product, so c may be partly written");
+      }
+      report_ = {Backend::inlay, cublas_declined_reason};
+    }
+    own_gemm(tile, options_.precision, *device_, context_.stream());
+    return true;
+  }
+
+  const Context& context_;
+  GemmProblem problem_;
+  Options options_;
+  cuda::Device* device_;
+  Situation situation_;
+  Report report_;
+  bool has_waited_ = false;
+  bool has_begun_ = false;
+};
+
+}  // namespace
+
+Report gemm(const Context& context, const GemmProblem& problem, const Options& options) {
+  const cuda::TraceRange range("inlay::gemm");
+  validate(problem, options);
+  if (!is_empty(problem.c)) return Call(context, problem, options).run();
+
+  const bool demands_gpu = options.backend == Backend::inlay || options.backend == Backend::cublas;
+  if (demands_gpu && !context.has_gpu()) refuse_backend(options.backend, context.why_no_gpu());
+  return {demands_gpu ? options.backend : Backend::cpu, "the output is empty"};
+}
+
+}  // namespace inlay::detail

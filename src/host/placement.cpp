@@ -1,0 +1,87 @@
+#include "host/placement.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdint>
+
+#include "host/validate.hpp"
+
+namespace inlay::detail {
+namespace {
+
+MemoryKind kind_of(const char* name, const void* pointer, int device) {
+  const cuda::Location location = cuda::locate(pointer);
+  if (location.kind == MemoryKind::device && device >= 0 && location.device != device) {
+    throw Error(fmt::format("gemm: {} is in the memory of GPU {}, but the context runs on GPU {}", name,
+                            location.device, device));
+  }
+  return location.kind;
+}
+
+Place place_of(const char* name, const Operand& x, int device) {
+  const MemoryKind kind = kind_of(name, x.data, device);
+  return {x.indirect ? MemoryKind::device : kind, kind};
+}
+
+MemoryKind kind_of_items(const char* name, const Operand& x, int device) {
+  const auto page_of = [&](i64 item) { return reinterpret_cast<std::uintptr_t>(start_of(x, item)) / 4096; };
+  MemoryKind all = kind_of(name, start_of(x, 0), device);
+  for (i64 i = 1; i < x.batch; ++i) {
+    if (page_of(i) == page_of(i - 1)) continue;
+    const MemoryKind kind = kind_of(name, start_of(x, i), device);
+    if ((kind == MemoryKind::host) != (all == MemoryKind::host)) {
+      throw Error(
+          fmt::format("gemm: {0}[{1}] is in host memory and {0}[{2}] is not: an array cannot mix them", name,
+                      kind == MemoryKind::host ? i : 0, kind == MemoryKind::host ? 0 : i));
+    }
+    if (kind == MemoryKind::device) all = kind;
+  }
+  return all;
+}
+
+}  // namespace
+
+Placement locate(const GemmProblem& problem, int device) {
+  const Place c = place_of("c", problem.c, device);
+  if (problem.a.cols == 0) return {c, c, c};
+  return {place_of("a", problem.a, device), place_of("b", problem.b, device), c};
+}
+
+void inspect_arrays(GemmProblem& problem, Placement& placement, int device, bool read_managed) {
+  const auto is_visible = [&](const Operand& x, Place place) {
+    return !x.indirect || place.data == MemoryKind::host ||
+           (read_managed && place.data == MemoryKind::managed);
+  };
+  const auto inspect = [&](const char* name, const Operand& x, Place& place) {
+    if (!x.indirect || !is_visible(x, place)) return;
+    validate_pointers(name, x);
+    place.elements = kind_of_items(name, x, device);
+  };
+  const auto unwrap = [&](Operand& x, Place& place) {
+    if (!x.indirect || !is_visible(x, place) || x.batch != 1) return;
+    x = matrix_at(x, start_of(x, 0));
+    place.data = place.elements;
+  };
+
+  inspect("a", problem.a, placement.a);
+  inspect("b", problem.b, placement.b);
+  inspect("c", problem.c, placement.c);
+  if (is_visible(problem.c, placement.c)) {
+    if (problem.c.indirect) validate_distinct(problem.c);
+    if (problem.a.cols > 0 && is_visible(problem.a, placement.a)) validate_apart(problem.c, "a", problem.a);
+    if (problem.a.cols > 0 && is_visible(problem.b, placement.b)) validate_apart(problem.c, "b", problem.b);
+  }
+  unwrap(problem.a, placement.a);
+  unwrap(problem.b, placement.b);
+  unwrap(problem.c, placement.c);
+  if (problem.a.cols == 0) placement.a = placement.b = placement.c;
+}
+
+GemmProblem as_staged(GemmProblem problem, const Placement& placement) {
+  if (placement.a.elements == MemoryKind::host) problem.a = packed_at(problem.a, nullptr);
+  if (placement.b.elements == MemoryKind::host) problem.b = packed_at(problem.b, nullptr);
+  if (placement.c.elements == MemoryKind::host) problem.c = packed_at(problem.c, nullptr);
+  return problem;
+}
+
+}  // namespace inlay::detail

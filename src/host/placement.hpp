@@ -1,0 +1,40 @@
+// Which memory the operands of a product lie in.
+#pragma once
+
+#include "cuda/memory.hpp"
+#include "host/operands.hpp"
+
+namespace inlay::detail {
+
+using cuda::MemoryKind;
+
+struct Place {
+  MemoryKind elements = MemoryKind::device;
+  MemoryKind data = MemoryKind::device;  ///< Differs from `elements` only for an array of pointers.
+
+  bool touches_host() const { return elements == MemoryKind::host || data == MemoryKind::host; }
+};
+
+struct Placement {
+  Place a;
+  Place b;
+  Place c;
+
+  bool touches_host() const { return a.touches_host() || b.touches_host() || c.touches_host(); }
+  bool any_elements_in(MemoryKind kind) const {
+    return a.elements == kind || b.elements == kind || c.elements == kind;
+  }
+};
+
+/// Reads no array of pointers, and takes its matrices to be in device memory. Empty inputs go with c.
+/// Throws if memory belongs to a GPU other than `device`, which is -1 for none.
+Placement locate(const GemmProblem& problem, int device);
+
+/// Reads the arrays of pointers that are in host memory, and with `read_managed` those in managed memory.
+/// Validates their items, and locates them. An array of one pointer is replaced by its matrix.
+void inspect_arrays(GemmProblem& problem, Placement& placement, int device, bool read_managed);
+
+/// The product as a GPU backend will see it: operands in host memory are packed, and their pointers are null.
+GemmProblem as_staged(GemmProblem problem, const Placement& placement);
+
+}  // namespace inlay::detail

@@ -1,0 +1,26 @@
+// The checks that a product passes before anything is written. A failure is an Error that names the argument.
+#pragma once
+
+#include "host/operands.hpp"
+#include "inlay/host/options.hpp"
+
+namespace inlay::detail {
+
+/// Everything that can be seen without reading an array of pointers.
+void validate(const GemmProblem& problem, const Options& options);
+
+// The rest reads arrays of pointers, which must be in host memory, of operands that are not empty.
+
+/// No pointer in the array is null or misaligned.
+void validate_pointers(const char* name, const Operand& x);
+/// No two items of the output overlap.
+void validate_distinct(const Operand& c);
+/// No item of the output overlaps an item of the input. Either may be strided.
+void validate_apart(const Operand& c, const char* name, const Operand& input);
+
+/// The same product of a valid problem in the form that backends take: c is not conjugated; a product with
+/// alpha = 0 has K = 0, and one with K = 0 has alpha = 0 and null, unbatched inputs; a repeated input has a
+/// batch of 1; and a batch of 1 has a batch stride of 0.
+GemmProblem simplified(GemmProblem problem);
+
+}  // namespace inlay::detail
