@@ -12,7 +12,7 @@
 namespace inlay::detail::sim {
 namespace {
 
-constexpr std::size_t shared_alignment = 1024;
+constexpr std::size_t shared_alignment = 128;
 
 /// AddressSanitizer lets a program use one byte of an empty allocation, so an empty one is the end of
 /// another.

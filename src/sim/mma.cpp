@@ -43,7 +43,7 @@ void accumulate(i32& d, double products) {
 
 template <class A, class B, class Sum, class Register>
 void multiply(Lanes lanes) {
-  constexpr int packed = sizeof(Register) / sizeof(A);
+  constexpr int packed = is_same<Register, double> ? 1 : 4 / static_cast<int>(sizeof(A));
   constexpr int b_registers = is_same<Register, double> ? 1 : 2;
   constexpr int depth = 4 * packed * b_registers;
   double a[16][depth];

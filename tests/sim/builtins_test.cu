@@ -121,7 +121,8 @@ void check_shuffles(T unit) {
                                lane % width < operand ? lane : lane - operand,
                                lane % width + operand >= width ? lane : lane + operand,
                                (lane ^ operand) / width > lane / width ? lane : lane ^ operand};
-        return unit * static_cast<T>(sources[i / 32]);
+        const int source = sources[i / 32];
+        return unit * static_cast<T>(source);
       });
       EXPECT_EQ(output_of(shuffle_four_ways<T>, {1, 32}, 128, unit, operand, width), expected)
           << "operand " << operand << ", width " << width;

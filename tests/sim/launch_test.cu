@@ -29,7 +29,7 @@ TEST(Launch, ConvertsArgumentsAndGivesEachThreadACopy) {
 __global__ void reverse_in_shared(int* out, int count) {
   __shared__ int offset;
   int* const values = dynamic_shared<int>();
-  if (threadIdx.x == 0) offset = static_cast<int>(reinterpret_cast<std::uintptr_t>(values) % 1024);
+  if (threadIdx.x == 0) offset = static_cast<int>(reinterpret_cast<std::uintptr_t>(values) % 128);
   for (int i = threadIdx.x; i < count; i += blockDim.x) values[i] = i;
   __syncthreads();
   for (int i = threadIdx.x; i < count; i += blockDim.x) out[i] = values[count - 1 - i] + offset;

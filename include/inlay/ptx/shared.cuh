@@ -5,13 +5,14 @@
 
 namespace inlay {
 
-/// The start of the block's dynamic shared memory, aligned to 1,024 bytes.
+/// The start of the block's dynamic shared memory, aligned to 128 bytes.
 template <class T = unsigned char>
 INLAY_DEVICE T* dynamic_shared() {
 #if defined(INLAY_SIMULATED)
   return static_cast<T*>(detail::sim::dynamic_shared());
 #else
-  extern __shared__ __align__(1024) unsigned char inlay_dynamic_shared[];
+  // No wider, since the static shared memory of every kernel in the file is padded to this alignment.
+  extern __shared__ __align__(128) unsigned char inlay_dynamic_shared[];
   return reinterpret_cast<T*>(inlay_dynamic_shared);
 #endif
 }
