@@ -19,6 +19,8 @@ void print(std::string_view text, std::FILE* stream) {
   }
 }
 
+void note(std::string_view text) { std::fputs(fmt::format("inlay: note: {}\n", text).c_str(), stderr); }
+
 std::string format_seconds(double seconds) {
   return seconds < 0.9995 ? fmt::format("{:.3g} ms", seconds * 1e3) : fmt::format("{:.2f} s", seconds);
 }

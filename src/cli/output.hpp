@@ -19,6 +19,9 @@ std::string to_text(const Json& json);
 /// Writes and flushes. Throws Error if the stream does not take it all.
 void print(std::string_view text, std::FILE* stream = stdout);
 
+/// One line on stderr that does not stop the command.
+void note(std::string_view text);
+
 /// Such as "1.25 ms" or "3.4 s".
 std::string format_seconds(double seconds);
 

@@ -27,7 +27,7 @@ struct Entry {
 };
 
 constexpr std::array<Entry, 14> entries{{
-    {Kind::boolean, {Real::int8}, "bool"},
+    {Kind::boolean, {Real::uint8}, "bool"},
     {Kind::integer, {Real::int8}, "int8"},
     {Kind::integer, {Real::int16}, "int16"},
     {Kind::integer, {Real::int32}, "int32"},

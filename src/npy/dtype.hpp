@@ -26,7 +26,7 @@ struct Dtype {
   /// Such as "float32".
   std::string name() const;
 
-  /// The Inlay type with the same bits. A bool is an int8 that is 0 or 1.
+  /// The Inlay type with the same bits. A bool is a uint8 that is 0 or 1.
   detail::Type type() const;
 
   friend bool operator==(Dtype, Dtype) = default;

@@ -21,6 +21,10 @@ std::size_t printable_length(std::string_view text) {
   if (first < 0x80) return first >= 0x20 && first != 0x7f ? 1 : 0;
   const std::size_t length = first < 0xc2 || first > 0xf4 ? 0 : first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
   if (length == 0 || length > text.size()) return 0;
+  // These leading bytes could otherwise begin an overlong form, a surrogate, or a code beyond Unicode.
+  const auto second = static_cast<unsigned char>(text[1]);
+  if ((first == 0xe0 && second < 0xa0) || (first == 0xed && second > 0x9f)) return 0;
+  if ((first == 0xf0 && second < 0x90) || (first == 0xf4 && second > 0x8f)) return 0;
   const auto continues = [](char byte) { return (byte & 0xc0) == 0x80; };
   return std::all_of(text.begin() + 1, text.begin() + length, continues) ? length : 0;
 }

@@ -1,0 +1,123 @@
+#include "cli/trials.hpp"
+
+#include <array>
+#include <string_view>
+
+#include "cuda/device.hpp"
+#include "host/choice.hpp"
+#include "host/cublas_gemm.hpp"
+#include "reference/random.hpp"
+
+namespace inlay::cli {
+namespace {
+
+using detail::Real;
+using detail::Type;
+using reference::Matrix;
+using reference::Order;
+
+reference::Storage storage_for(reference::Shape shape, Order order, i64 padding) {
+  const i64 length = order == Order::row_major ? shape.cols : shape.rows;
+  return {.order = order, .leading = length + padding, .offset = padding, .tail = 64};
+}
+
+Matrix random_operand(Type type, reference::Shape shape, Order order, i64 padding, detail::u64 seed) {
+  return Matrix::random(type, shape, seed, storage_for(shape, order, padding));
+}
+
+detail::Scalar scalar_for(Type output, double real, double imag) {
+  if (output.is_integer()) return detail::erase_scalar(static_cast<int>(4 * real));
+  return {real, output.complex ? imag : 0};
+}
+
+reference::Criteria criteria_for(const Trial& trial) {
+  reference::Criteria criteria{.precision = trial.types.precision, .random_inputs = true};
+  const Type input = trial.types.input;
+  if (trial.backend != Backend::cpu && !input.is_integer() && input.bytes() == 1) criteria.sum_digits = 14;
+  return criteria;
+}
+
+/// Null unless the trial's backend has no such product.
+const char* why_unsupported(const Context& context, const Trial& trial, const detail::GemmProblem& problem) {
+  if (trial.backend != Backend::cublas) return nullptr;
+  const int sm = detail::cuda::Device::get(context.device()).facts().sm;
+  return detail::why_not_cublas(problem, trial.types.precision, sm);
+}
+
+void multiply_and_judge(const Context& context, Trial& trial) {
+  const auto& [input, output, precision] = trial.types;
+  const auto& [name, m, n, k, batch, a_order, padding, scaled] = trial.shape;
+  const Matrix a = random_operand(input, {m, k, batch}, a_order, padding, 1);
+  const Matrix b = random_operand(input, {k, n, batch}, Order::column_major, padding, 2);
+  const Matrix before(output, {m, n, batch}, storage_for({m, n}, Order::column_major, padding));
+  detail::GemmProblem problem{detail::erase_scalar(1), a.operand(), b.operand(), detail::erase_scalar(0),
+                              before.operand()};
+  if (scaled) {
+    reference::fill_random(before.operand(), 3);
+    problem.alpha = scalar_for(output, 0.7, -0.4);
+    problem.beta = scalar_for(output, -1.3, 0.6);
+  }
+  if (const char* reason = why_unsupported(context, trial, problem)) {
+    trial.detail = reason;
+    return;
+  }
+
+  const Matrix after =
+      before;  // NOLINT(performance-unnecessary-copy-initialization): written through its operand
+  detail::GemmProblem call = problem;
+  call.c = after.operand();
+  detail::gemm(context, call, {trial.backend, precision});
+
+  trial.verdict = reference::judge(problem, after.operand(), criteria_for(trial));
+  trial.result = trial.verdict.passed() && after.guards_intact() ? Result::passed : Result::failed;
+  if (trial.result == Result::failed) {
+    trial.detail = trial.verdict.passed() ? "memory outside C was written" : trial.verdict.worst;
+  }
+}
+
+}  // namespace
+
+std::span<const TrialTypes> trial_types() {
+  constexpr Type fp32{Real::fp32};
+  constexpr Type complex64{Real::fp32, true};
+  constexpr Type complex128{Real::fp64, true};
+  static constexpr auto types = std::to_array<TrialTypes>({
+      {{Real::fp64}, {Real::fp64}},
+      {fp32, fp32},
+      {fp32, fp32, Precision::tf32},
+      {fp32, fp32, Precision::fp16},
+      {fp32, fp32, Precision::bf16},
+      {{Real::fp16}, {Real::fp16}},
+      {{Real::bf16}, {Real::bf16}},
+      {{Real::e4m3}, fp32},
+      {{Real::e5m2}, fp32},
+      {complex64, complex64},
+      {complex128, complex128},
+      {{Real::int8}, {Real::int32}},
+      {{Real::int32}, {Real::int32}},
+      {{Real::int64}, {Real::int64}},
+  });
+  return types;
+}
+
+std::span<const TrialShape> trial_shapes() {
+  static constexpr auto shapes = std::to_array<TrialShape>({
+      {"ragged", 131, 67, 45, 1, Order::column_major, 3, true},
+      {"aligned", 128, 128, 64, 1, Order::row_major, 0, false},
+      {"batched", 6, 5, 7, 301, Order::column_major, 0, false},
+      {"deep", 20, 12, 4100, 1, Order::row_major, 4, true},
+  });
+  return shapes;
+}
+
+void run_trial(const Context& context, Trial& trial) {
+  try {
+    multiply_and_judge(context, trial);
+  } catch (const std::exception& error) {
+    const bool declined = std::string_view(error.what()).ends_with(detail::cublas_declined_reason);
+    trial.result = declined ? Result::skipped : Result::failed;
+    trial.detail = declined ? detail::cublas_declined_reason : error.what();
+  }
+}
+
+}  // namespace inlay::cli

@@ -1,0 +1,49 @@
+// The products that inlay check runs, and the running of one.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "inlay/host.hpp"
+#include "reference/judge.hpp"
+#include "reference/matrix.hpp"
+
+namespace inlay::cli {
+
+using detail::i64;
+
+struct TrialTypes {
+  detail::Type input;
+  detail::Type output;
+  Precision precision = Precision::native;
+};
+
+struct TrialShape {
+  const char* name;
+  i64 m;
+  i64 n;
+  i64 k;
+  i64 batch;
+  reference::Order a_order;
+  i64 padding;  ///< Guard elements after each row or column.
+  bool scaled;  ///< With an alpha and a beta; otherwise 1 and 0, over a C full of NaN.
+};
+
+std::span<const TrialTypes> trial_types();
+std::span<const TrialShape> trial_shapes();
+
+enum class Result { skipped, passed, failed };
+
+struct Trial {
+  Backend backend;
+  TrialTypes types;
+  TrialShape shape;
+  Result result = Result::skipped;
+  reference::Verdict verdict = {};
+  std::string detail = {};  ///< Why it was skipped, or what went wrong.
+};
+
+/// Fills in the outcome. An error from the backend is a failure, not an exception.
+void run_trial(const Context& context, Trial& trial);
+
+}  // namespace inlay::cli
