@@ -24,7 +24,7 @@ class Product final : public Job {
           int threads)
       : problem_(problem),
         plan_(make_plan(problem, precision, sum, families.outer_products.geometry,
-                        families.dot_products.geometry)),
+                        families.dot_products.geometry, threads)),
         schedule_(make_schedule(plan_, problem.c.batch, threads)),
         buffers_(buffers_for(plan_, schedule_)),
         family_(plan_.dot_products ? families.dot_products : families.outer_products),
@@ -104,6 +104,7 @@ class Product final : public Job {
     const int vector_shift = std::countr_zero(static_cast<unsigned>(whole.lanes));
     const bool writes_c = block.is_last && plan_.store == nullptr;
     const i64 sums_step = block.is_first && block.is_last ? 0 : whole.rows * whole.cols;
+    const i64 run_step = tile.b_row_stride == 1 ? tile.b_col_stride : tile.depth;
     tile.alpha = writes_c ? alpha_ : 1;
     tile.beta = writes_c ? beta_ : 0;
     tile.c_stride = writes_c ? problem_.c.col_stride * (1 << row_shift_) : whole.rows;
@@ -112,7 +113,10 @@ class Product final : public Job {
     for (i64 j = 0; j < block.cols; j += whole.cols) {
       const i64 cols = min<i64>(whole.cols, block.cols - j);
       tile.b = block.b + j * plan_.b.tile_step;
-      for (i64 i = 0; i < block.rows; i += whole.rows, sums += sums_step) {
+      // Each of the first tiles prefetches one column's worth of the next part of B.
+      const i64 runs = min<i64>(whole.cols, block.cols - j - cols);
+      for (i64 i = 0, run = 0; i < block.rows; i += whole.rows, ++run, sums += sums_step) {
+        tile.upcoming = run < runs ? tile.b + whole.cols * plan_.b.tile_step + run * run_step : tile.b;
         tile.rows = static_cast<int>(min<i64>(whole.rows, block.rows - i));
         tile.a = block.a + i * plan_.a.tile_step;
         tile.earlier = block.is_first ? nullptr : sums;

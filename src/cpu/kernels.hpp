@@ -29,7 +29,8 @@ struct Tile {
   Word* c;
   i64 c_stride;
   Word alpha;
-  Word beta;  ///< If it is 0, c is not read.
+  Word beta;             ///< If it is 0, c is not read.
+  const Word* upcoming;  ///< `depth` words that a later tile reads, and that are worth prefetching.
 };
 
 struct Geometry {

@@ -17,7 +17,7 @@ struct Avx512 {
   using Mask = __mmask16;  ///< In 32-bit lanes, whatever T is.
   static constexpr int vectors = 3;
   static constexpr int cols = 8;
-  static constexpr int depth = 2048 / sizeof(T);
+  static constexpr int depth = sizeof(T) == 4 ? 512 : 384;
 
   INLAY_SIMD_FN Mask first(i64 words) { return static_cast<Mask>((1U << (words * sizeof(T) / 4)) - 1); }
 

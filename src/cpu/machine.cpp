@@ -1,10 +1,10 @@
 #include "cpu/machine.hpp"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstdlib>
 #include <inlay/host/options.hpp>
+#include <string>
 
 #include "cpu/kernels.hpp"
 
@@ -29,7 +29,7 @@ Isa best_isa(std::string_view cap) {
     if (cap == name_of(isa)) return best;
   }
   if (cap.empty()) return best;
-  throw Error(fmt::format("INLAY_CPU_ISA is {:?}, but must be portable, avx2 or avx512", cap));
+  throw Error("INLAY_CPU_ISA is \"" + std::string(cap) + "\", but must be portable, avx2 or avx512");
 }
 
 Isa chosen_isa() {

@@ -40,6 +40,21 @@ INLAY_SIMD_FN typename Simd::Vector load(const typename Simd::Word* from, bool m
   return x;
 }
 
+/// For a whole tile.
+template <class Simd>
+INLAY_SIMD_FN void prefetch_output(const Tile<typename Simd::Word>& tile) {
+  constexpr i64 rows = i64{Simd::vectors} * lanes_of<Simd>;
+  constexpr i64 line = cache_line / sizeof(typename Simd::Word);
+  for (i64 j = 0; j < Simd::cols; ++j) {
+    const auto* const c = tile.c + j * tile.c_stride;
+    for (i64 i = 0; i < rows; i += line) {
+      __builtin_prefetch(c + i);
+      if (tile.earlier != nullptr) __builtin_prefetch(tile.earlier + j * rows + i);
+    }
+    __builtin_prefetch(c + rows - 1);
+  }
+}
+
 /// Adds the earlier sums, scales and stores.
 template <class Simd, int Vectors, int Cols, bool Ragged>
 INLAY_SIMD_FN void finish_tile(const Tile<typename Simd::Word>& tile,
@@ -88,23 +103,26 @@ template <class Simd, int Vectors, int Cols, bool Ragged, class AStride = i64, c
   const i64 b_col_stride = is_static<BColStride> ? i64{BColStride{}} : tile.b_col_stride;
   const auto mask = Simd::first(Ragged ? tile.rows - (Vectors - 1) * lanes : lanes);
 
+  if constexpr (packed) prefetch_output<Simd>(tile);
+
   typename Simd::Vector sums[Cols][Vectors];
   INLAY_UNROLL_FULLY
   for (int j = 0; j < Cols; ++j) {
     INLAY_UNROLL_FULLY
-    for (int v = 0; v < Vectors; ++v) {
-      sums[j][v] = typename Simd::Vector{};
-      if (packed) {
-        __builtin_prefetch(tile.c + j * tile.c_stride + v * lanes);
-        if (tile.earlier != nullptr) __builtin_prefetch(tile.earlier + (j * Vectors + v) * lanes);
-      }
-    }
-    if (packed) __builtin_prefetch(tile.c + j * tile.c_stride + Vectors * lanes - 1);
+    for (int v = 0; v < Vectors; ++v) sums[j][v] = typename Simd::Vector{};
   }
 
   const auto* a = tile.a;
   const auto* b = tile.b;
-  for (i64 left = tile.depth; left > 0; --left, a += a_stride, b += b_row_stride) {
+  for (i64 p = 0; p < tile.depth; ++p, a += a_stride, b += b_row_stride) {
+    if constexpr (packed) {
+      __builtin_prefetch(tile.upcoming + p);
+      if constexpr (sizeof(typename Simd::Vector) == cache_line) {
+        // At this rate the hardware falls behind in bringing A from the second-level cache.
+        INLAY_UNROLL_FULLY
+        for (int v = 0; v < Vectors; ++v) __builtin_prefetch(a + 6 * a_stride + v * lanes);
+      }
+    }
     typename Simd::Vector column[Vectors];
     INLAY_UNROLL_FULLY
     for (int v = 0; v < Vectors; ++v) column[v] = load<Simd>(a + v * lanes, Ragged && v == Vectors - 1, mask);

@@ -19,23 +19,35 @@ struct Reader {
   static Word read(const Part& x) { return convert<Word>(convert<Rounded>(x)); }
 };
 
+/// Copies in pieces of fixed size, each a few vector moves: most runs are too short to repay a call to
+/// memcpy.
+template <int Bytes, class Word>
+[[gnu::always_inline]] inline void copy_run(const Word* from, i64 count, Word* to) {
+  constexpr i64 piece = Bytes / sizeof(Word);
+  i64 done = 0;
+  while (done + piece <= count) {
+    std::memcpy(to + done, from + done, Bytes);
+    done += piece;
+    if (Bytes < cache_line) break;
+  }
+  if constexpr (piece > 1) {
+    if (done < count) copy_run<Bytes / 2>(from + done, count - done, to + done);
+  }
+}
+
 template <class R>
 void read_run(const typename R::Part* __restrict from, i64 count, typename R::Word* __restrict to) {
-  // A fixed trip count becomes a few vector instructions, with no set-up and no call to memcpy.
-  constexpr int chunk = 16 / min(sizeof(*from), sizeof(*to));
-  i64 i = 0;
   if constexpr (R::copies) {
-    for (; i + chunk <= count; i += chunk) std::memcpy(to + i, from + i, 16);
-    for (int left = 0; left < chunk - 1 && i < count; ++left, ++i) to[i] = from[i];
+    copy_run<cache_line>(from, count, to);
   } else {
-    for (; i < count; ++i) to[i] = R::read(from[i]);
+    for (i64 i = 0; i < count; ++i) to[i] = R::read(from[i]);
   }
 }
 
 /// For adjacent lanes. Each step of depth is read from end to end.
 template <class R>
 void pack_across(const typename R::Part* from, i64 depth_stride, Panels panels, typename R::Word* to) {
-  constexpr i64 ahead = 4;  // The hardware cannot foresee the jump from one step to the next.
+  constexpr i64 ahead = 8;  // The hardware cannot foresee the jump from one step to the next.
   constexpr i64 line = cache_line / sizeof(*from);
   for (i64 p = 0; p < panels.depth; ++p) {
     const auto* const step = from + p * depth_stride;

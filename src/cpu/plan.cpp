@@ -11,7 +11,7 @@ namespace {
 constexpr i64 small_bytes = 32 << 10;
 
 /// How many distant columns of A are read in place at once: as many streams as a prefetcher follows.
-constexpr i64 streams = 16;
+constexpr i64 streams = 8;
 
 /// Shorter dot products spend more time in adding up their lanes than in multiplying.
 constexpr i64 least_dot_depth = 32;
@@ -74,6 +74,13 @@ i64 rows_per_block(const Plan& plan) {
   return round_up<i64>(std::clamp<i64>(rows, 1, 4096), plan.tile.rows);
 }
 
+/// Whether a thread whose share of C is square passes over a large B often enough to repay a copy.
+bool rereads_b(const Plan& plan, i64 batch, int threads) {
+  const auto rows = static_cast<double>(3 * plan.block_rows);
+  return plan.rows > rows && plan.cols > plan.block_rows &&
+         static_cast<double>(plan.rows * plan.cols * batch) > rows * rows * threads;
+}
+
 bool kernels_can_store(const GemmProblem& problem, Type sum) {
   const Operand& c = problem.c;
   const bool same_type =
@@ -109,7 +116,7 @@ bool only_scales(const GemmProblem& problem, Type sum) {
 }
 
 Plan make_plan(const GemmProblem& problem, Precision precision, Type sum, const Geometry& outer_products,
-               const Geometry& dot_products) {
+               const Geometry& dot_products, int threads) {
   const Operand& a = problem.a;
   const Operand& b = problem.b;
   const Form a_form = b.type.complex ? Form::expanded : a.type.complex ? Form::interleaved : Form::real;
@@ -135,15 +142,16 @@ Plan make_plan(const GemmProblem& problem, Precision precision, Type sum, const 
   const bool a_stays = plan.a.packer == nullptr &&
                        (plan.dot_products ? plan.a.depth_stride == 1
                                           : plan.a.lane_stride == 1 && (read_seldom || is_small(plan.a)));
-  // B is read one word at a time, so a few columns in place are as good as a panel.
-  const bool b_stays =
-      plan.b.packer == nullptr && (plan.b.depth_stride == 1 || (!plan.dot_products && is_small(plan.b)));
-
   const bool streams_a = a_stays && !is_small(plan.a) && std::abs(plan.a.depth_stride) > plan.tile.rows;
   plan.block_depth = even_block(plan.depth, streams_a ? streams : plan.tile.depth);
   plan.block_rows = rows_per_block(plan);
   // A pitch that is a large power of two would put every panel in the same cache sets.
   plan.pitch = plan.block_depth + (plan.block_depth % 64 == 0 ? cache_line / plan.word_bytes : 0);
+
+  // B is read one word at a time, so a few columns in place are nearly as good as a panel.
+  const bool b_stays =
+      plan.b.packer == nullptr && (plan.b.depth_stride == 1 ? !rereads_b(plan, problem.c.batch, threads)
+                                                            : !plan.dot_products && is_small(plan.b));
 
   if (!a_stays) {
     use_panels(plan.a, packer_for(a.type, precision, sum), plan.dot_products ? 1 : plan.tile.rows,

@@ -48,6 +48,6 @@ struct Plan {
 
 /// For an arranged problem that has something to sum.
 Plan make_plan(const GemmProblem& problem, Precision precision, Type sum, const Geometry& outer_products,
-               const Geometry& dot_products);
+               const Geometry& dot_products, int threads);
 
 }  // namespace inlay::detail::cpu

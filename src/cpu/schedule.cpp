@@ -36,17 +36,20 @@ void balance(const Plan& plan, Schedule& schedule) {
   const i64 threads = schedule.threads;
   const i64 least_cols = schedule.cols.parts;
   const i64 most_rows = min(schedule.rows.grains(), schedule.rows.parts + threads - 1);
+  const i64 spare_waves = schedule.rows.parts > 1 ? 2 : 0;  // A small product cannot repay a long search.
   double best = std::numeric_limits<double>::infinity();
   Cut cols = schedule.cols;
   for (Cut rows = schedule.rows; rows.parts <= most_rows; ++rows.parts) {
     const i64 bands = batch * rows.parts;
-    const i64 waves = ceil_div(bands * least_cols, threads);
-    cols.parts = min(cols.grains(), waves * threads / bands);
-    const double cycles = static_cast<double>(waves) * cycles_for(plan, rows.longest(), cols.longest());
-    if (cycles < best) {
-      best = cycles;
-      schedule.rows = rows;
-      schedule.cols = cols;
+    const i64 least_waves = ceil_div(bands * least_cols, threads);
+    for (i64 waves = least_waves; waves <= least_waves + spare_waves; ++waves) {
+      cols.parts = min(cols.grains(), waves * threads / bands);
+      const double cycles = static_cast<double>(waves) * cycles_for(plan, rows.longest(), cols.longest());
+      if (cycles < best) {
+        best = cycles;
+        schedule.rows = rows;
+        schedule.cols = cols;
+      }
     }
   }
 }

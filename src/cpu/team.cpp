@@ -2,9 +2,11 @@
 
 #include <omp.h>
 #include <pthread.h>
+#include <sys/mman.h>
 
 #include <atomic>
 #include <cfenv>
+#include <cstdlib>
 #include <inlay/core/integer.hpp>
 #include <new>
 
@@ -14,6 +16,7 @@ namespace inlay::detail::cpu {
 namespace {
 
 constexpr i64 page_bytes = 4096;
+constexpr i64 huge_page_bytes = 2 << 20;
 
 // Fresh pages cost more than a small product does, so a thread keeps its memory. This state has no
 // destructor, which leaves it valid for a product that another object's destructor starts.
@@ -21,21 +24,27 @@ thread_local std::byte* kept = nullptr;
 thread_local i64 kept_bytes = 0;
 
 void release_memory() {
-  ::operator delete (kept, std::align_val_t{page_bytes});
+  std::free(kept);
   kept = nullptr;
   kept_bytes = 0;
 }
 
 std::byte* reserve_memory(i64 bytes) {
-  if (bytes > kept_bytes) {
-    struct Owner {
-      ~Owner() { release_memory(); }
-    };
-    thread_local const Owner owner;
-    release_memory();
-    kept = static_cast<std::byte*>(::operator new (bytes, std::align_val_t{page_bytes}));
-    kept_bytes = bytes;
-  }
+  if (bytes <= kept_bytes) return kept;
+  struct Owner {
+    ~Owner() { release_memory(); }
+  };
+  thread_local const Owner owner;
+  release_memory();
+  // In a huge page a packed block spreads evenly over the cache's sets, and takes one entry of the TLB.
+  const i64 unit = bytes >= huge_page_bytes / 8 ? huge_page_bytes : page_bytes;
+  const i64 rounded = round_up(bytes, unit);
+  kept = static_cast<std::byte*>(std::aligned_alloc(unit, rounded));
+  if (kept == nullptr) throw std::bad_alloc();
+#if defined(MADV_HUGEPAGE)
+  if (unit == huge_page_bytes) madvise(kept, rounded, MADV_HUGEPAGE);  // only a hint
+#endif
+  kept_bytes = rounded;
   return kept;
 }
 

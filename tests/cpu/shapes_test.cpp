@@ -1,0 +1,154 @@
+// Sizes on both sides of every tile and block edge, in every arrangement.
+#include <random>
+
+#include "cpu/harness.hpp"
+#include "cpu/plan.hpp"
+
+namespace inlay::detail::cpu {
+namespace {
+
+INLAY_ON_EACH_ISA(Shapes);
+
+using enum Arrangement;
+
+TEST_P(Shapes, EverySizeOfTile) {
+  for (const Type type : main_types) {
+    const Geometry tile = geometry(type);
+    for (i64 m = 1; m <= tile.rows + 1; ++m) {
+      for (i64 n = 1; n <= tile.cols + 1; ++n) {
+        ASSERT_TRUE(is_right({.a = type, .m = m, .n = n, .k = 5}));
+        ASSERT_TRUE(is_right({.a = type, .m = m, .n = n, .k = 1, .alpha = {-3}, .beta = {2}}));
+      }
+    }
+  }
+}
+
+TEST_P(Shapes, EverySizeOfTileOverTwoBlocksOfDepth) {
+  for (const Type type : {fp32, fp64}) {
+    const Geometry tile = geometry(type);
+    for (i64 m = 1; m <= tile.rows; m += 3) {
+      for (i64 n = 1; n <= tile.cols; ++n) {
+        ASSERT_TRUE(
+            is_right({.a = type, .m = m, .n = n, .k = tile.depth + 1, .alpha = {0.3}, .beta = {-1.7}}));
+      }
+    }
+  }
+}
+
+TEST_P(Shapes, AroundBlocksOfDepth) {
+  for (const Type type : main_types) {
+    const Geometry tile = geometry(type);
+    const i64 block = type.complex ? tile.depth / 2 : tile.depth;
+    for (const i64 k : {block - 1, block, block + 1, 2 * block, 2 * block + 1}) {
+      for (const Arrangement inputs : {columns, rows}) {
+        ASSERT_TRUE(is_right({.a = type,
+                              .m = tile.rows + 3,
+                              .n = 2 * tile.cols + 1,
+                              .k = k,
+                              .arrangement = {inputs, inputs, columns},
+                              .alpha = {2},
+                              .beta = {static_cast<double>(k % 2)}}));
+      }
+    }
+  }
+}
+
+TEST_P(Shapes, AroundBlocksOfRows) {
+  for (const Type type : {fp32, fp64, complex_of(fp32), bf16}) {
+    const Geometry tile = geometry(type);
+    Case shape{.a = type, .n = 2 * tile.cols + 1, .k = tile.depth + 2, .beta = {0.5}, .samples = 1500};
+    const GemmProblem tall{{1},
+                           {type, nullptr, 1 << 20, shape.k, 1, 1 << 20},
+                           {type, nullptr, shape.k, shape.n},
+                           {0},
+                           {type, nullptr, 1 << 20, shape.n}};
+    const i64 words =
+        make_plan(tall, Precision::native, sum_type(type, type, type), tile, tile, 1).block_rows;
+    for (const i64 extra : {0, 1}) {
+      for (const Arrangement b : {columns, rows}) {
+        shape.m = words / (type.complex ? 2 : 1) + extra;
+        shape.arrangement[1] = b;
+        ASSERT_TRUE(is_right(shape));
+      }
+    }
+  }
+}
+
+TEST_P(Shapes, SidesThatTakeSeveralTasks) {
+  for (const Type type : {fp32, complex_of(fp64), int8}) {
+    for (const i64 side : {1056, 1057, 2113, 4200}) {
+      for (const Arrangement b : {columns, rows}) {
+        const std::array arrangement{columns, b, columns};
+        ASSERT_TRUE(
+            is_right({.a = type, .m = side, .n = 17, .k = 2, .arrangement = arrangement, .samples = 3000}));
+        ASSERT_TRUE(is_right({.a = type, .m = 3, .n = side, .k = 9, .arrangement = arrangement}));
+      }
+    }
+  }
+}
+
+TEST_P(Shapes, LargeInEveryDirection) {
+  ASSERT_TRUE(is_right({.m = 1500, .n = 1100, .k = 1030, .alpha = {0.7}, .beta = {1}, .samples = 4000}, 2));
+}
+
+TEST_P(Shapes, EveryArrangement) {
+  for (const Type type : main_types) {
+    const Geometry tile = geometry(type);
+    for (const Arrangement a : arrangements) {
+      for (const Arrangement b : arrangements) {
+        for (const Arrangement c : arrangements) {
+          ASSERT_TRUE(is_right({.a = type,
+                                .m = tile.rows + 5,
+                                .n = tile.cols + 3,
+                                .k = 11,
+                                .batch = 2,
+                                .arrangement = {a, b, c},
+                                .beta = {a == c ? 0.0 : -2.0}}));
+        }
+      }
+    }
+  }
+}
+
+TEST_P(Shapes, DotProductsOfEveryLength) {
+  for (const Type type : {fp32, fp64, int32, int64, fp16}) {
+    for (i64 k = 28; k <= 100; ++k) {
+      ASSERT_TRUE(
+          is_right({.a = type, .m = 1 + k % 9, .k = k, .arrangement = {rows}, .beta = {k % 2 * 3.0}}));
+    }
+  }
+}
+
+TEST_P(Shapes, VectorsAndThinMatrices) {
+  constexpr std::array<std::array<i64, 3>, 7> sizes{
+      {{1, 1, 8193}, {6, 1, 4097}, {1, 5, 4096}, {203, 1, 77}, {1, 203, 77}, {150, 2, 90}, {2, 150, 90}}};
+  for (const Type type : main_types) {
+    for (const auto [m, n, k] : sizes) {
+      for (const Arrangement input : arrangements) {
+        const Arrangement output = input == reversed ? rows : columns;
+        ASSERT_TRUE(is_right({.a = type, .m = m, .n = n, .k = k, .arrangement = {input, input, output}}));
+      }
+      ASSERT_TRUE(
+          is_right({.a = type, .m = m, .n = n, .k = k, .arrangement = {rows}, .alpha = {2}, .beta = {3}}));
+    }
+  }
+}
+
+TEST_P(Shapes, RandomProblems) {
+  std::mt19937 random(7);
+  const auto pick = [&](const auto& choices) { return choices[random() % choices.size()]; };
+  const auto size = [&](unsigned bits) { return static_cast<i64>(1 + random() % (2U << random() % bits)); };
+  for (int round = 0; round < 300; ++round) {
+    Case shape{
+        .a = pick(main_types), .m = size(8), .n = size(8), .k = size(10), .batch = size(2), .samples = 300};
+    if (shape.c.complex && round % 3 != 0) (round % 3 == 1 ? shape.a : shape.b).complex = false;
+    for (Arrangement& arrangement : shape.arrangement) arrangement = pick(arrangements);
+    for (bool& conjugated : shape.conjugated) conjugated = random() % 4 == 0;
+    shape.alpha = {pick(std::array{1.0, -2.0}), shape.c.complex ? pick(std::array{0.0, 0.3}) : 0};
+    shape.beta = {pick(std::array{0.0, 1.0, 3.0}), shape.c.complex ? pick(std::array{0.0, 0.0, 0.7}) : 0};
+    ASSERT_TRUE(is_right(shape, round % 10 == 0 ? 3 : 1));
+  }
+}
+
+}  // namespace
+}  // namespace inlay::detail::cpu
