@@ -9,13 +9,13 @@
 
 struct CUstream_st;  // NOLINT(readability-identifier-naming): cudaStream_t and CUstream point to it
 
-#define INLAY_API __attribute__((visibility("default")))
+#define INLAY_EXPORT __attribute__((visibility("default")))
 
 namespace inlay {
 
 /// Where host calls run: a device and a stream, or the CPU. It owns nothing, so it is cheap to make and to
 /// copy, and many threads may use one at once.
-class INLAY_API Context {
+class INLAY_EXPORT Context {
  public:
   /// The device that is current now, and its default stream. The CPU where there is no usable GPU.
   Context();
@@ -55,7 +55,7 @@ class INLAY_API Context {
 
 namespace detail {
 
-INLAY_API Report gemm(const Context& context, const GemmProblem& problem, const Options& options);
+INLAY_EXPORT Report gemm(const Context& context, const GemmProblem& problem, const Options& options);
 
 template <class V>
 constexpr bool can_be_written() {

@@ -1,13 +1,13 @@
 #include "cuda/cublas.hpp"
 
 #include <cublas_v2.h>
-#include <fmt/core.h>
 
 #include <array>
 #include <thread>
 #include <vector>
 
 #include "cuda/driver.hpp"
+#include "cuda/text.hpp"
 
 #define INLAY_CUBLAS_FUNCTIONS(X) \
   X(cublasGetProperty)            \
@@ -52,10 +52,10 @@ const Cublas& cublas() {
 
 void check_blas(cublasStatus_t status, Device& device, const char* action) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
-  std::string message = fmt::format("cuBLAS cannot {}: {}", action, cublas().cublasGetStatusString(status));
+  std::string message = text("cuBLAS cannot {}: {}", action, cublas().cublasGetStatusString(status));
   // cublasCreate reports exhausted memory in either way.
   if (status == CUBLAS_STATUS_ALLOC_FAILED || status == CUBLAS_STATUS_NOT_INITIALIZED) {
-    message += fmt::format(" (GPU {} has {} bytes of memory free)", device.ordinal(), device.free_bytes());
+    message += text(" (GPU {} has {} bytes of memory free)", device.ordinal(), device.free_bytes());
   }
   throw Error(message);
 }
@@ -176,11 +176,11 @@ cublasStatus_t enqueue(cublasHandle_t handle, const BlasGemm& call) {
 }  // namespace
 
 Library open_cublas() {
-  return {"cuBLAS", fmt::format("libcublas.so.{}", CUBLAS_VER_MAJOR), "INLAY_CUBLAS_LIBRARY"};
+  return {"cuBLAS", text("libcublas.so.{}", CUBLAS_VER_MAJOR), "INLAY_CUBLAS_LIBRARY"};
 }
 
 Library open_cublas_lt() {
-  return {"cuBLASLt", fmt::format("libcublasLt.so.{}", CUBLAS_VER_MAJOR), "INLAY_CUBLASLT_LIBRARY"};
+  return {"cuBLASLt", text("libcublasLt.so.{}", CUBLAS_VER_MAJOR), "INLAY_CUBLASLT_LIBRARY"};
 }
 
 const LibraryStatus& cublas_status() { return loaded().status; }

@@ -1,11 +1,10 @@
 #include "cuda/device.hpp"
 
-#include <fmt/core.h>
-
 #include <array>
 #include <deque>
 
 #include "cuda/driver.hpp"
+#include "cuda/text.hpp"
 #include "inlay/host/options.hpp"
 
 #if __has_include(<nvtx3/nvToolsExt.h>)
@@ -108,9 +107,8 @@ int current_ordinal() {
 Device& Device::get(int ordinal) {
   Machine& all = machine();
   if (ordinal < 0 || ordinal >= static_cast<int>(all.devices.size())) {
-    throw Error(fmt::format(
-        "there is no GPU {}: {}", ordinal,
-        all.devices.empty() ? all.failure : fmt::format("the last one is {}", all.devices.size() - 1)));
+    throw Error(text("there is no GPU {}: {}", ordinal,
+                     all.devices.empty() ? all.failure : text("the last one is {}", all.devices.size() - 1)));
   }
   return all.devices[ordinal];
 }

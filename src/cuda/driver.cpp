@@ -1,7 +1,6 @@
 #include "cuda/driver.hpp"
 
-#include <fmt/core.h>
-
+#include "cuda/text.hpp"
 #include "inlay/host/options.hpp"
 
 namespace inlay::detail::cuda {
@@ -20,8 +19,8 @@ struct Loaded {
     status.major = version / 1000;
     status.minor = version % 1000 / 10;
     if (status.major < CUDA_VERSION / 1000) {
-      status.failure = fmt::format("the CUDA driver runs CUDA {}.{}, but Inlay was built with CUDA {}",
-                                   status.major, status.minor, CUDA_VERSION / 1000);
+      status.failure = text("the CUDA driver runs CUDA {}.{}, but Inlay was built with CUDA {}", status.major,
+                            status.minor, CUDA_VERSION / 1000);
     }
   }
 };
@@ -45,15 +44,15 @@ const Driver& driver() {
 
 std::string describe(CUresult result) {
   const char* name = nullptr;
-  const char* text = nullptr;
+  const char* meaning = nullptr;
   driver().cuGetErrorName(result, &name);
-  driver().cuGetErrorString(result, &text);
-  if (name == nullptr || text == nullptr) return fmt::format("CUDA error {}", static_cast<int>(result));
-  return fmt::format("{} ({})", text, name);
+  driver().cuGetErrorString(result, &meaning);
+  if (name == nullptr || meaning == nullptr) return text("CUDA error {}", static_cast<int>(result));
+  return text("{} ({})", meaning, name);
 }
 
 void fail(CUresult result, const char* action) {
-  throw Error(fmt::format("cannot {}: {}", action, describe(result)));
+  throw Error(text("cannot {}: {}", action, describe(result)));
 }
 
 }  // namespace inlay::detail::cuda

@@ -1,8 +1,7 @@
 #include "cuda/kernel.hpp"
 
-#include <fmt/core.h>
-
 #include "cuda/driver.hpp"
+#include "cuda/text.hpp"
 #include "inlay/host/options.hpp"
 
 namespace inlay::detail::cuda {
@@ -25,8 +24,8 @@ Kernel::Kernel(Device& device, const std::string& image, const std::string& symb
 
 Kernel Kernel::with_shared_bytes(int bytes) const {
   if (bytes < 0 || bytes > available_shared_bytes_) {
-    throw Error(fmt::format("a kernel needs {} bytes of shared memory, and {} are available", bytes,
-                            available_shared_bytes_));
+    throw Error(text("a kernel needs {} bytes of shared memory, and {} are available", bytes,
+                     available_shared_bytes_));
   }
   Kernel sized = *this;
   sized.shared_bytes_ = bytes;
@@ -37,8 +36,8 @@ void Kernel::launch_with(Extent grid, Extent block, StreamHandle stream, void** 
   const CUresult result = driver().cuLaunchKernel(function_, grid.x, grid.y, grid.z, block.x, block.y,
                                                   block.z, shared_bytes_, stream, arguments, nullptr);
   if (result == CUDA_SUCCESS) return;
-  throw Error(fmt::format("cannot launch {}x{}x{} blocks of {}x{}x{} threads and {} shared bytes: {}", grid.x,
-                          grid.y, grid.z, block.x, block.y, block.z, shared_bytes_, describe(result)));
+  throw Error(text("cannot launch {}x{}x{} blocks of {}x{}x{} threads and {} shared bytes: {}", grid.x,
+                   grid.y, grid.z, block.x, block.y, block.z, shared_bytes_, describe(result)));
 }
 
 int Kernel::blocks_per_multiprocessor(int threads) const {

@@ -1,10 +1,9 @@
 #include "cuda/memory.hpp"
 
-#include <fmt/core.h>
-
 #include <array>
 
 #include "cuda/driver.hpp"
+#include "cuda/text.hpp"
 #include "inlay/host/options.hpp"
 
 namespace inlay::detail::cuda {
@@ -12,8 +11,8 @@ namespace {
 
 void check_allocation(CUresult result, Device& device, std::size_t bytes) {
   if (result == CUDA_ERROR_OUT_OF_MEMORY) {
-    throw Error(fmt::format("GPU {} is out of memory: {} bytes are needed and {} are free", device.ordinal(),
-                            bytes, device.free_bytes()));
+    throw Error(text("GPU {} is out of memory: {} bytes are needed and {} are free", device.ordinal(), bytes,
+                     device.free_bytes()));
   }
   check(result, "allocate GPU memory");
 }

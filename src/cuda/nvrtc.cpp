@@ -2,13 +2,13 @@
 
 #include <cuda.h>
 #include <dlfcn.h>
-#include <fmt/core.h>
 #include <nvrtc.h>
 
 #include <algorithm>
 #include <memory>
 
 #include "cuda/library.hpp"
+#include "cuda/text.hpp"
 #include "inlay/host/options.hpp"
 
 #define INLAY_NVRTC_FUNCTIONS(X) \
@@ -43,7 +43,7 @@ struct Loaded {
   std::vector<int> targets;
 
   Loaded() {
-    Library library("NVRTC", fmt::format("libnvrtc.so.{}", CUDA_VERSION / 1000), "INLAY_NVRTC_LIBRARY");
+    Library library("NVRTC", text("libnvrtc.so.{}", CUDA_VERSION / 1000), "INLAY_NVRTC_LIBRARY");
     INLAY_NVRTC_FUNCTIONS(INLAY_BIND_FUNCTION)
     status = library.status();
     if (!status.loaded()) return;
@@ -56,8 +56,7 @@ struct Loaded {
 
     // NVRTC opens this by its bare name, which fails where its folder is not on the loader's path.
     const std::string folder = status.path.substr(0, status.path.rfind('/') + 1);
-    dlopen(fmt::format("{}libnvrtc-builtins.so.{}.{}", folder, status.major, status.minor).c_str(),
-           RTLD_LAZY);
+    dlopen(text("{}libnvrtc-builtins.so.{}.{}", folder, status.major, status.minor).c_str(), RTLD_LAZY);
   }
 };
 
@@ -72,8 +71,7 @@ const Nvrtc& nvrtc() {
 }
 
 void check(nvrtcResult result) {
-  if (result != NVRTC_SUCCESS)
-    throw Error(fmt::format("NVRTC failed: {}", nvrtc().nvrtcGetErrorString(result)));
+  if (result != NVRTC_SUCCESS) throw Error(text("NVRTC failed: {}", nvrtc().nvrtcGetErrorString(result)));
 }
 
 using SizeFunction = nvrtcResult(nvrtcProgram, std::size_t*);
@@ -126,8 +124,8 @@ Code nvrtc_compile(const Program& program, CodeKind kind) {
   Code code;
   code.log = read_text(handle, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog);
   if (result != NVRTC_SUCCESS) {
-    throw Error(fmt::format("cannot compile {} ({}): {}", named ? program.instantiation : "device code",
-                            api.nvrtcGetErrorString(result), code.log));
+    throw Error(text("cannot compile {} ({}): {}", named ? program.instantiation : "device code",
+                     api.nvrtcGetErrorString(result), code.log));
   }
   code.image = read_image(handle, kind);
   if (named) {

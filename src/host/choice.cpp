@@ -1,7 +1,6 @@
 #include "host/choice.hpp"
 
-#include <fmt/core.h>
-
+#include "cuda/text.hpp"
 #include "host/cublas_gemm.hpp"
 #include "host/type_names.hpp"
 
@@ -41,8 +40,8 @@ Report cpu_as_last_resort(const Situation& situation, const char* reason, const 
   const char* obstacle = why_not_cpu(situation.placement);
   if (obstacle == nullptr) return {Backend::cpu, reason};
   throw Error(other_reason == nullptr
-                  ? fmt::format("gemm: no backend can run: {}; {}", obstacle, reason)
-                  : fmt::format("gemm: no backend can run: {}; {}; {}", obstacle, reason, other_reason));
+                  ? text("gemm: no backend can run: {}; {}", obstacle, reason)
+                  : text("gemm: no backend can run: {}; {}; {}", obstacle, reason, other_reason));
 }
 
 Report choose_automatically(const GemmProblem& problem, const Options& options, const Situation& situation) {
@@ -73,7 +72,7 @@ Report choose_automatically(const GemmProblem& problem, const Options& options, 
 }  // namespace
 
 void refuse_backend(Backend demanded, const char* obstacle) {
-  throw Error(fmt::format("gemm: the {} backend cannot run: {}", name_of(demanded), obstacle));
+  throw Error(text("gemm: the {} backend cannot run: {}", name_of(demanded), obstacle));
 }
 
 Report choose_backend(const GemmProblem& problem, const Options& options, const Situation& situation) {

@@ -109,7 +109,7 @@ Overlap overlap_between(const Operand& x, const Operand& y) {
   const Span y_span = span_of(y);
   if (distance >= x_span.end - y_span.begin || distance <= x_span.begin - y_span.end) return Overlap::none;
 
-  const int unit = std::min(x.type.bytes(), y.type.bytes());
+  const int unit = power_of_two_in(distance | x.type.bytes() | y.type.bytes());
   const int x_width = x.type.bytes() / unit;
   const int y_width = y.type.bytes() / unit;
   Equation equation(distance / unit);

@@ -21,7 +21,7 @@ struct Span {
   i64 end = 0;
 };
 
-// Operands here are neither empty nor indirect, are aligned to their elements, and span at most largest_span.
+// Operands here are neither empty nor indirect, and span at most largest_span.
 Span span_of(const Operand& x);
 Overlap overlap_between(const Operand& x, const Operand& y);
 Overlap overlap_within(const Operand& x);

@@ -1,9 +1,8 @@
 #include "host/placement.hpp"
 
-#include <fmt/core.h>
-
 #include <cstdint>
 
+#include "cuda/text.hpp"
 #include "host/validate.hpp"
 
 namespace inlay::detail {
@@ -12,14 +11,15 @@ namespace {
 MemoryKind kind_of(const char* name, const void* pointer, int device) {
   const cuda::Location location = cuda::locate(pointer);
   if (location.kind == MemoryKind::device && device >= 0 && location.device != device) {
-    throw Error(fmt::format("gemm: {} is in the memory of GPU {}, but the context runs on GPU {}", name,
-                            location.device, device));
+    throw Error(text("gemm: {} is in the memory of GPU {}, but the context runs on GPU {}", name,
+                     location.device, device));
   }
   return location.kind;
 }
 
 Place place_of(const char* name, const Operand& x, int device) {
   const MemoryKind kind = kind_of(name, x.data, device);
+  if (x.type.complex && !x.indirect && kind != MemoryKind::host) validate_pointers(name, x, x.type.bytes());
   return {x.indirect ? MemoryKind::device : kind, kind};
 }
 
@@ -30,9 +30,8 @@ MemoryKind kind_of_items(const char* name, const Operand& x, int device) {
     if (page_of(i) == page_of(i - 1)) continue;
     const MemoryKind kind = kind_of(name, start_of(x, i), device);
     if ((kind == MemoryKind::host) != (all == MemoryKind::host)) {
-      throw Error(
-          fmt::format("gemm: {0}[{1}] is in host memory and {0}[{2}] is not: an array cannot mix them", name,
-                      kind == MemoryKind::host ? i : 0, kind == MemoryKind::host ? 0 : i));
+      throw Error(text("gemm: {0}[{1}] is in host memory and {0}[{2}] is not: an array cannot mix them", name,
+                       kind == MemoryKind::host ? i : 0, kind == MemoryKind::host ? 0 : i));
     }
     if (kind == MemoryKind::device) all = kind;
   }
@@ -54,8 +53,9 @@ void inspect_arrays(GemmProblem& problem, Placement& placement, int device, bool
   };
   const auto inspect = [&](const char* name, const Operand& x, Place& place) {
     if (!x.indirect || !is_visible(x, place)) return;
-    validate_pointers(name, x);
+    validate_pointers(name, x, host_alignment(x.type));
     place.elements = kind_of_items(name, x, device);
+    if (x.type.complex && place.elements != MemoryKind::host) validate_pointers(name, x, x.type.bytes());
   };
   const auto unwrap = [&](Operand& x, Place& place) {
     if (!x.indirect || !is_visible(x, place) || x.batch != 1) return;

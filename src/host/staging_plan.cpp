@@ -1,9 +1,8 @@
 #include "host/staging_plan.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
+#include "cuda/text.hpp"
 #include "inlay/host/options.hpp"
 
 namespace inlay::detail {
@@ -70,8 +69,8 @@ StagingPlan plan_staging(const GemmProblem& problem, const Placement& placement,
     const i64 n = tile.n > 1 && (stages_b || holds_output) ? tile.n : 0;
     const i64 k = tile.k > 1 && (stages_a || stages_b) ? tile.k : 0;
     if (m == 0 && n == 0 && k == 0) {
-      throw Error(fmt::format("gemm: the workspace limit is {} bytes, and at least {} are needed", limit,
-                              lay_out(problem, placement, tile).bytes));
+      throw Error(text("gemm: the workspace limit is {} bytes, and at least {} are needed", limit,
+                       lay_out(problem, placement, tile).bytes));
     }
     i64& widest = k > depth_preference * std::max(m, n) ? tile.k : m >= n ? tile.m : tile.n;
     widest = halved(widest);

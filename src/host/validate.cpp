@@ -1,12 +1,11 @@
 #include "host/validate.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <vector>
 
+#include "cuda/text.hpp"
 #include "host/overlap.hpp"
 #include "host/type_names.hpp"
 
@@ -15,7 +14,7 @@ namespace {
 
 template <class... Arguments>
 [[noreturn, gnu::cold]] void refuse(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-  throw Error("gemm: " + fmt::format(format, std::forward<Arguments>(arguments)...));
+  throw Error("gemm: " + text(format, std::forward<Arguments>(arguments)...));
 }
 
 std::uintptr_t address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
@@ -26,8 +25,7 @@ bool is_usable(const void* pointer, int alignment) {
 
 [[noreturn]] void refuse_pointer(const std::string& name, const void* pointer, int alignment) {
   if (pointer == nullptr) refuse("{} is a null pointer", name);
-  refuse("{} is at {:#x}, which is not aligned to its {}-byte elements", name, address_of(pointer),
-         alignment);
+  refuse("{} is at {:#x}, which is not aligned to {} bytes", name, address_of(pointer), alignment);
 }
 
 void check_operand(const char* name, const Operand& x) {
@@ -40,7 +38,7 @@ void check_operand(const char* name, const Operand& x) {
   if (x.batch < 0) refuse("{} has a batch of {}, which cannot be negative", name, x.batch);
   if (is_empty(x)) return;
 
-  const int alignment = x.indirect ? static_cast<int>(sizeof(void*)) : bytes;
+  const int alignment = x.indirect ? static_cast<int>(sizeof(void*)) : host_alignment(x.type);
   if (!is_usable(x.data, alignment)) refuse_pointer(name, x.data, alignment);
 
   const auto real = [](i64 n) { return static_cast<double>(n); };
@@ -144,11 +142,11 @@ void validate(const GemmProblem& problem, const Options& options) {
   if (!b.indirect) check_apart(c, "b", b);
 }
 
-void validate_pointers(const char* name, const Operand& x) {
-  const int bytes = x.type.bytes();
-  for (i64 i = 0; i < x.batch; ++i) {
-    if (!is_usable(start_of(x, i), bytes))
-      refuse_pointer(fmt::format("{}[{}]", name, i), start_of(x, i), bytes);
+void validate_pointers(const char* name, const Operand& x, int alignment) {
+  if (!x.indirect && !is_usable(x.data, alignment)) refuse_pointer(name, x.data, alignment);
+  for (i64 i = 0; x.indirect && i < x.batch; ++i) {
+    if (!is_usable(start_of(x, i), alignment))
+      refuse_pointer(text("{}[{}]", name, i), start_of(x, i), alignment);
   }
 }
 

@@ -6,13 +6,16 @@
 
 namespace inlay::detail {
 
+/// In host memory a complex number is aligned only as its parts are, like std::complex. A GPU loads it whole.
+inline int host_alignment(Type type) { return format_of(type.real).bytes; }
+
 /// Everything that can be seen without reading an array of pointers.
 void validate(const GemmProblem& problem, const Options& options);
 
 // The rest reads arrays of pointers, which must be in host memory, of operands that are not empty.
 
-/// No pointer in the array is null or misaligned.
-void validate_pointers(const char* name, const Operand& x);
+/// The operand's pointer, or each in its array, is a multiple of `alignment` and not null.
+void validate_pointers(const char* name, const Operand& x, int alignment);
 /// No two items of the output overlap.
 void validate_distinct(const Operand& c);
 /// No item of the output overlaps an item of the input. Either may be strided.

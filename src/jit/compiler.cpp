@@ -1,7 +1,5 @@
 #include "jit/compiler.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
@@ -11,6 +9,7 @@
 
 #include "cuda/device.hpp"
 #include "cuda/library.hpp"
+#include "cuda/text.hpp"
 #include "inlay/host/options.hpp"
 #include "jit/disk_cache.hpp"
 #include "jit/headers.hpp"
@@ -26,8 +25,8 @@ std::vector<std::string> options_of(const Request& request) {
   const cuda::LibraryStatus& nvrtc = cuda::nvrtc_status();
   const int version = 100 * nvrtc.major + nvrtc.minor;
   std::vector<std::string> options{
-      fmt::format("--gpu-architecture={}_{}{}", target.kind == CodeKind::cubin ? "sm" : "compute", target.sm,
-                  target.sm == 90 && !target.portable ? "a" : ""),
+      text("--gpu-architecture={}_{}{}", target.kind == CodeKind::cubin ? "sm" : "compute", target.sm,
+           target.sm == 90 && !target.portable ? "a" : ""),
       "--std=c++17", "--device-as-default-execution-space", "--no-source-include"};
   if (target.kind == CodeKind::lto_ir) options.insert(options.end(), {"-dlto", "-rdc=true"});
   if (version >= 1204) options.emplace_back("--minimal");
@@ -39,9 +38,9 @@ std::vector<std::string> options_of(const Request& request) {
 cuda::Program program_of(const Request& request) {
   const Headers headers = embedded_headers();
   if (std::find(headers.names.begin(), headers.names.end(), request.header) == headers.names.end()) {
-    throw Error(fmt::format("'{}' is not one of Inlay's device headers", request.header));
+    throw Error(text("'{}' is not one of Inlay's device headers", request.header));
   }
-  return {fmt::format("#include <{}>\n{}\n", request.header, request.definitions), request.instantiation,
+  return {text("#include <{}>\n{}\n", request.header, request.definitions), request.instantiation,
           headers.names, headers.texts, options_of(request)};
 }
 
@@ -50,9 +49,9 @@ std::string key_of(const cuda::Program& program) {
   const cuda::LibraryStatus& nvrtc = cuda::nvrtc_status();
   std::error_code ignored;
   static const std::uintmax_t nvrtc_bytes = std::filesystem::file_size(nvrtc.path, ignored);
-  std::string key = fmt::format("format 1, headers {}, NVRTC {}.{} of {} bytes\n", embedded_headers().hash,
-                                nvrtc.major, nvrtc.minor, nvrtc_bytes);
-  const auto add = [&key](const std::string& part) { key += fmt::format("{}:{}\n", part.size(), part); };
+  std::string key = text("format 1, headers {}, NVRTC {}.{} of {} bytes\n", embedded_headers().hash,
+                         nvrtc.major, nvrtc.minor, nvrtc_bytes);
+  const auto add = [&key](const std::string& part) { key += text("{}:{}\n", part.size(), part); };
   add(program.source);
   add(program.instantiation);
   std::for_each(program.options.begin(), program.options.end(), add);
@@ -93,7 +92,7 @@ std::filesystem::path path_in(const char* variable) {
 
 Target target_for(int sm, std::span<const int> known) {
   const auto newer = std::upper_bound(known.begin(), known.end(), sm);
-  if (newer == known.begin()) throw Error(fmt::format("NVRTC cannot compile for a GPU as old as sm_{}", sm));
+  if (newer == known.begin()) throw Error(text("NVRTC cannot compile for a GPU as old as sm_{}", sm));
   const int nearest = *std::prev(newer);
   return nearest == sm ? Target{sm, CodeKind::cubin, false} : Target{nearest, CodeKind::ptx, true};
 }

@@ -2,7 +2,6 @@
 // of all that. It is not flushed: what a crash cuts short fails its checksum.
 #include "jit/disk_cache.hpp"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cstdint>
@@ -10,6 +9,8 @@
 #include <cstring>
 #include <fstream>
 #include <string_view>
+
+#include "cuda/text.hpp"
 
 namespace inlay::detail::jit {
 namespace {
@@ -27,7 +28,7 @@ Word hash_of(std::string_view bytes) {
 }
 
 fs::path path_of(const fs::path& folder, const std::string& key) {
-  return folder / fmt::format("{:016x}.code", hash_of(key));
+  return folder / text("{:016x}.code", hash_of(key));
 }
 
 void append(std::string& bytes, Word word) {
