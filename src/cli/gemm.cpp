@@ -1,5 +1,6 @@
 // inlay gemm: multiplies two .npy files. The result is written piece by piece and never held whole.
 #include <fmt/core.h>
+#include <sys/sysinfo.h>
 
 #include <algorithm>
 #include <limits>
@@ -34,10 +35,22 @@ std::string or_standard(const std::string& path, const char* standard) {
   return path == "-" ? standard : path;
 }
 
+/// The system would grant each input on its own, and then kill the process without a word.
+void require_memory(double bytes) {
+  struct sysinfo machine {};
+  if (sysinfo(&machine) != 0) return;
+  const double total = static_cast<double>(machine.totalram + machine.totalswap) * machine.mem_unit;
+  if (bytes <= total) return;
+  throw Error(fmt::format("out of memory: the inputs need {:.1f} GiB, and this machine has {:.1f} GiB",
+                          bytes / 0x1p30, total / 0x1p30));
+}
+
 /// The CPU widens mixed inputs as it goes, at no cost in memory, but cuBLAS takes one type. And int64 times
 /// uint64 would be summed in integers, where NumPy sums in float64.
 Inputs load(npy::Reader& a, npy::Reader& b, Dtype result, bool on_gpu) {
-  Progress progress("reading", static_cast<double>(a.bytes()) + static_cast<double>(b.bytes()));
+  const double total_bytes = static_cast<double>(a.bytes()) + static_cast<double>(b.bytes());
+  require_memory(total_bytes);
+  Progress progress("reading", total_bytes);
   const auto advance = [&](i64 bytes) { progress.advance(static_cast<double>(bytes)); };
   Inputs inputs{a.load(advance), b.load(advance)};
   const Type sum = detail::sum_type(a.header().dtype.type(), b.header().dtype.type(), result.type());
@@ -62,12 +75,13 @@ void counts_to_bools(char* data, i64 count, i64 width) {
   }
 }
 
-/// A piece should take about a second at most. On a GPU each one uploads B again, so it may be as large as B.
+/// A piece should take a second or two at most. On a GPU each one uploads B again, so it may be as large as
+/// B.
 PieceLimits piece_limits(const Matmul& matmul, Type type, bool on_gpu) {
   constexpr i64 workspace_bytes = i64{32} << 20;
   const i64 elements = workspace_bytes / type.bytes();
   if (on_gpu) return {0x1p42, std::max(4 * elements, matmul.right_elements())};
-  return {type.is_integer() || type.complex ? 0x1p32 : 0x1p34, elements};
+  return {type.is_integer() ? 0x1p32 : type.complex ? 0x1p34 : 0x1p36, elements};
 }
 
 detail::Operand start_of(const npy::Array& array) { return {array.header.dtype.type(), array.data.data()}; }
@@ -150,11 +164,12 @@ void run_gemm(const GemmArguments& arguments, Console& console) {
   const std::string precision = options.precision == Precision::native
                                     ? ""
                                     : fmt::format(", {} precision", detail::name_of(options.precision));
-  print(fmt::format("output   {}\nshape    {}\ndtype    {}{}\nbackend  {} ({})\ntime     {} for the product, "
-                    "{} in all\n",
-                    npy::escaped(arguments.output), npy::format_shape(result.shape), result.dtype.name(),
-                    precision, detail::name_of(report.backend), report.reason, format_seconds(seconds),
-                    format_seconds(stopwatch.seconds())),
+  print(fmt::format(
+            "output   {}\nshape    {}\ndtype    {}{}\nbackend  {}\nreason   {}\ntime     {} for the product, "
+            "{} in all\n",
+            npy::escaped(arguments.output), npy::format_shape(result.shape), result.dtype.name(), precision,
+            detail::name_of(report.backend), report.reason, format_seconds(seconds),
+            format_seconds(stopwatch.seconds())),
         console.stream);
 }
 

@@ -89,7 +89,7 @@ class CommandLine {
         ->required()
         ->type_name("FILE");
     add_backend_option(command, gemm_.options.backend,
-                       "Where to multiply. auto, the default, takes the GPU if there is one");
+                       "Where to multiply. auto, the default, chooses and says why");
     add_precision_option(command, gemm_.options.precision,
                          "What float32 inputs may be rounded to. native (or fp32), the default, keeps them");
     command.footer(
