@@ -55,6 +55,23 @@ INLAY_SIMD_FN void prefetch_output(const Tile<typename Simd::Word>& tile) {
   }
 }
 
+/// One column of a times one row of b.
+template <class Simd, int Vectors, int Cols, bool Ragged>
+INLAY_SIMD_FN void add_outer_product(typename Simd::Vector (&sums)[Cols][Vectors],
+                                     const typename Simd::Word* a, const typename Simd::Word* b,
+                                     i64 b_col_stride, const typename Simd::Mask& mask) {
+  typename Simd::Vector column[Vectors];
+  INLAY_UNROLL_FULLY
+  for (int v = 0; v < Vectors; ++v)
+    column[v] = load<Simd>(a + v * lanes_of<Simd>, Ragged && v == Vectors - 1, mask);
+  INLAY_UNROLL_FULLY
+  for (int j = 0; j < Cols; ++j) {
+    const auto factor = broadcast<Simd>(b[j * b_col_stride]);
+    INLAY_UNROLL_FULLY
+    for (int v = 0; v < Vectors; ++v) sums[j][v] = Simd::multiply_add(column[v], factor, sums[j][v]);
+  }
+}
+
 /// Adds the earlier sums, scales and stores.
 template <class Simd, int Vectors, int Cols, bool Ragged>
 INLAY_SIMD_FN void finish_tile(const Tile<typename Simd::Word>& tile,
@@ -114,24 +131,24 @@ template <class Simd, int Vectors, int Cols, bool Ragged, class AStride = i64, c
 
   const auto* a = tile.a;
   const auto* b = tile.b;
-  for (i64 p = 0; p < tile.depth; ++p, a += a_stride, b += b_row_stride) {
-    if constexpr (packed) {
+  i64 p = 0;
+  if constexpr (packed) {
+    constexpr int steps = 4;
+    for (; p + steps <= tile.depth; p += steps) {
       __builtin_prefetch(tile.upcoming + p);
-      if constexpr (sizeof(typename Simd::Vector) == cache_line) {
-        // At this rate the hardware falls behind in bringing A from the second-level cache.
-        INLAY_UNROLL_FULLY
-        for (int v = 0; v < Vectors; ++v) __builtin_prefetch(a + 6 * a_stride + v * lanes);
+      INLAY_UNROLL_FULLY
+      for (int step = 0; step < steps; ++step, a += a_stride, b += b_row_stride) {
+        if constexpr (sizeof(typename Simd::Vector) == cache_line) {
+          // At this rate the hardware falls behind in bringing A from the second-level cache.
+          INLAY_UNROLL_FULLY
+          for (int v = 0; v < Vectors; ++v) __builtin_prefetch(a + 6 * a_stride + v * lanes);
+        }
+        add_outer_product<Simd, Vectors, Cols, Ragged>(sums, a, b, b_col_stride, mask);
       }
     }
-    typename Simd::Vector column[Vectors];
-    INLAY_UNROLL_FULLY
-    for (int v = 0; v < Vectors; ++v) column[v] = load<Simd>(a + v * lanes, Ragged && v == Vectors - 1, mask);
-    INLAY_UNROLL_FULLY
-    for (int j = 0; j < Cols; ++j) {
-      const auto factor = broadcast<Simd>(b[j * b_col_stride]);
-      INLAY_UNROLL_FULLY
-      for (int v = 0; v < Vectors; ++v) sums[j][v] = Simd::multiply_add(column[v], factor, sums[j][v]);
-    }
+  }
+  for (; p < tile.depth; ++p, a += a_stride, b += b_row_stride) {
+    add_outer_product<Simd, Vectors, Cols, Ragged>(sums, a, b, b_col_stride, mask);
   }
   finish_tile<Simd, Vectors, Cols, Ragged>(tile, sums, mask);
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "inlay/core/shared_layout.hpp"
 #include "inlay/tile/plan.hpp"
@@ -29,43 +30,47 @@ struct Stage {
   /// The fewest matrices that end on 16 bytes, so that the next block's share can be copied wide.
   int aligned_count() const { return std::max(1, 16 / power_of_two_in(i64{length} * lines * element_bytes)); }
 
-  /// Lines that are not whole 16-byte pieces are copied flat, and their odd length spreads them over the
-  /// banks.
-  void pad() {
-    if (length * element_bytes % 32 == 0) leading = padded_leading(length, element_bytes);
+  /// Pads lines that are a multiple of `bytes` long, and so start in the same few banks. Padding shorter
+  /// lines costs more than their conflicts do: it splits the copy's requests.
+  void pad_multiples_of(int bytes) {
+    if (length * element_bytes % bytes == 0) leading = padded_leading(length, element_bytes);
   }
 };
 
-bool uses_mma(const GemmSignature& signature, int sm) {
-  return std::min(signature.m, signature.n) >= 12 &&
-         choose_mma(signature.a.value_type(), signature.b.value_type(), signature.sum(), sm).exists;
-}
-
-/// The threads that share one product.
-int team_size(const GemmSignature& signature, int sm) {
-  const int m = signature.m;
-  const int n = signature.n;
-  if (uses_mma(signature, sm))
-    return 32 * std::min(4, ceil_div(m * n * signature.sum().bytes(), 32 * 32 * 4));
-  return ceil_div(m, 4) * ceil_div(n, 4);
+/// The threads that share one product. A multiple of 32 gets the tensor cores, where the types have any.
+int team_size(const GemmSignature& signature, bool has_mma) {
+  const int results = signature.m * signature.n;
+  const int sum_bytes = signature.sum().bytes();
+  if (has_mma && std::min(signature.m, signature.n) >= 8 && results * sum_bytes >= 12 * 12 * 4) {
+    return 32 * ceil_div(results, 32 * std::min(40, 320 / sum_bytes));
+  }
+  // Few threads with many sums each load the least. A deep product needs more, or its inputs would fill
+  // shared memory with too few threads to work on them.
+  const int input_bytes =
+      (signature.m * signature.a.type.bytes() + signature.n * signature.b.type.bytes()) * signature.k;
+  const int threads =
+      std::max(ceil_div(results * sum_bytes, 160), std::min({results, input_bytes / 256, 32}));
+  return threads > 32 ? round_up(threads, 32)
+                      : static_cast<int>(std::bit_ceil(static_cast<unsigned>(threads)));
 }
 
 KernelPlan plan_batched(const GemmSignature& signature, const cuda::DeviceFacts& facts) {
   Stage a(signature.a, signature.m, signature.k);
   Stage b(signature.b, signature.k, signature.n);
   Stage c(signature.c, signature.m, signature.n);
-  const int team = team_size(signature, facts.sm);
+  const bool has_mma =
+      choose_mma(signature.a.value_type(), signature.b.value_type(), signature.sum(), facts.sm).exists;
+  const int team = team_size(signature, has_mma);
   const auto bytes = [&](int count) { return std::max(a.bytes(count) + b.bytes(count), c.bytes(count)); };
   const int budget = std::min(facts.shared_bytes_per_block, 96 * 1024);
-  if (team >= 32) {
-    for (Stage* stage : {&a, &b, &c}) {
-      stage->pad();
-      if (bytes(1) > budget) stage->leading = stage->length;
-    }
-  }
 
-  int count =
-      round_up(std::max(1, 128 / team), std::max({a.aligned_count(), b.aligned_count(), c.aligned_count()}));
+  // Without tensor cores, neighbouring threads take neighbouring rows of A.
+  a.pad_multiples_of(signature.a.order == Order::row_major && !has_mma ? 64 : 128);
+  b.pad_multiples_of(128);
+  c.pad_multiples_of(128);
+
+  const int aligned = std::max({a.aligned_count(), b.aligned_count(), c.aligned_count()});
+  int count = round_up(std::max(1, 128 / team), aligned);
   while (count > 1 && (count * team > 512 || bytes(count) > budget)) count /= 2;
 
   return {.header = "inlay/kernels/batched_gemm.cuh",

@@ -2,34 +2,41 @@
 #pragma once
 
 #include "../tile/multiply.cuh"
+#include "../tile/prefetch.cuh"
 
 namespace inlay {
 namespace detail {
 
-/// Each worker takes patches of the output in turn. Threads of a partial warp sit out an mma tiling.
-template <class Tiles, class Sum, class S, class Scale, class A, class B, class K, class C>
-INLAY_DEVICE void gemm_patches(const S& scope, Scale alpha, const A& a, const B& b, K k, Scale beta,
-                               const C& c) {
-  const auto m = common_extent(a.rows(), c.rows());
-  const auto n = common_extent(b.rows(), c.cols());
-  const bool multiplies = !is_zero(alpha) && static_cast<int>(k) > 0;
-  const auto take = [&](u32 patch) {
-    auto sums = Tiles::template zeros<Sum>(patch, scope.rank(), m, n);
-    if (multiplies) multiply_patch<Tiles, S::static_size, INLAY_SM>(sums, a, b, k, scope.rank());
-    update_fragment(multiplies ? alpha : Scale{}, sums, beta, c);
-  };
+/// Computes and stores one patch of the output. `b` is transposed, so that K lies along the rows of both
+/// inputs.
+template <class Tiles, class Sum, class S, class Scale, class A, class B, class C>
+INLAY_DEVICE void gemm_patch(const S& scope, u32 patch, Scale alpha, const A& a, const B& b, Scale beta,
+                             const C& c) {
+  auto sums = Tiles::template zeros<Sum>(patch, scope.rank(), a.rows(), b.rows());
+  if (!is_zero(alpha)) multiply_patch<Tiles, S::static_size, INLAY_SM>(sums, a, b, a.cols(), scope.rank());
+  update_fragment(a.cols() > 0 ? alpha : Scale{}, sums, beta, c);
+}
 
-  const auto patches = Tiles::patches(m, n);
+/// Each worker takes patches in turn. Threads of a partial warp sit out an mma tiling.
+template <class Tiles, class Sum, class S, class Scale, class A, class B, class C>
+INLAY_DEVICE void gemm_patches(const S& scope, Scale alpha, const A& a, const B& b, Scale beta, const C& c) {
+  // Patches are counted from an extent's bound, so a clipped tile has some even when it is empty.
+  if ((bound_of<typename A::Rows> != unbounded && a.rows() <= 0) ||
+      (bound_of<typename B::Rows> != unbounded && b.rows() <= 0))
+    return;
+  const auto patches = Tiles::patches(a.rows(), b.rows());
   if constexpr (S::static_size == 1 && bound_of<decltype(patches)> <= 4) {
     // Unrolled, so that views of a thread's own arrays stay in registers.
     INLAY_UNROLL
-    for (int patch = 0; patch < patches; ++patch) take(patch);
+    for (int patch = 0; patch < patches; ++patch) gemm_patch<Tiles, Sum>(scope, patch, alpha, a, b, beta, c);
   } else {
     const u32 workers = static_cast<u32>(scope.size()) / Tiles::worker_size;
     const u32 worker = static_cast<u32>(scope.rank()) / Tiles::worker_size;
     if (Tiles::by_warps && worker >= workers) return;
     INLAY_NO_UNROLL
-    for (u32 patch = worker; patch < static_cast<u32>(patches); patch += workers) take(patch);
+    for (u32 patch = worker; patch < static_cast<u32>(patches); patch += workers) {
+      gemm_patch<Tiles, Sum>(scope, patch, alpha, a, b, beta, c);
+    }
   }
 }
 
@@ -42,35 +49,48 @@ INLAY_DEVICE auto with_extents(const V& view, Rows rows, Cols cols) {
   return submatrix(view, Int<0>{}, Int<0>{}, rows, cols);
 }
 
-/// The view, promising whole accesses along its rows if it is wide in that direction.
-template <class V>
-INLAY_DEVICE auto assume_whole_runs(const V& view, bool& holds) {
-  return with_extents(view, assume_multiple<width_down<V>>(view.rows(), holds), view.cols());
+/// An input's wide form, which also promises whole accesses along its rows and a multiple of `Depth` for K.
+template <int Depth, class V>
+INLAY_DEVICE auto assume_wide_input(const V& view, bool& holds) {
+  const auto wide = assume_wide(view, holds);
+  return with_extents(wide, assume_multiple<width_down<Wide<V>>>(wide.rows(), holds),
+                      assume_multiple<Depth>(wide.cols(), holds));
 }
 
-/// Picks, from what only the run knows, between single results, wide accesses and narrow ones.
-template <class Sum, class S, class Scale, class A, class B, class K, class C>
-INLAY_DEVICE void gemm_dispatch(const S& scope, Scale alpha, const A& a, const B& b, K k, Scale beta,
-                                const C& c) {
+/// Picks between wide accesses and narrow ones.
+template <class Sum, class S, class Scale, class A, class B, class C>
+INLAY_DEVICE void gemm_widest(const S& scope, Scale alpha, const A& a, const B& b, Scale beta, const C& c) {
   using Narrow = GemmTiling<Sum, S, A, B>;
+  // A loop for K's remainder would cost registers that Room::least lacks.
+  constexpr int depth =
+      room_for(S::static_size, bound_of<typename A::Rows>) == Room::least && !Narrow::by_warps ? 2 : 1;
+  bool holds = true;
+  const auto wide_a = assume_wide_input<depth>(a, holds);
+  const auto wide_b = assume_wide_input<depth>(b, holds);
+  const auto wide_c = assume_wide(c, holds);
+  using Widest = GemmTiling<Sum, S, Bare<decltype(wide_a)>, Bare<decltype(wide_b)>>;
+  if (holds) {
+    gemm_patches<Widest, Sum>(scope, alpha, wide_a, wide_b, beta, wide_c);
+  } else {
+    gemm_patches<Narrow, Sum>(scope, alpha, a, b, beta, c);
+  }
+}
+
+/// Picks a path for several threads, from what only the run knows.
+template <class Sum, class S, class Scale, class A, class B, class C>
+INLAY_DEVICE void gemm_together(const S& scope, Scale alpha, const A& a, const B& b, Scale beta, const C& c) {
+  constexpr bool by_warps = GemmTiling<Sum, S, A, B>::by_warps;
   constexpr bool shape_known = is_static<typename C::Rows> && is_static<typename C::Cols>;
-  if constexpr (S::static_size != 1 && (!shape_known || (Narrow::by_warps && S::static_size == 0))) {
-    const i64 results = static_cast<i64>(c.rows()) * static_cast<i64>(c.cols());
-    const int threads = scope.size();
-    const bool few = !shape_known && results <= (Narrow::by_warps ? most_results_without_mma : threads);
-    if (few || (Narrow::by_warps && threads < warp_size)) {
-      return gemm_patches<SingleResults, Sum>(scope, alpha, a, b, k, beta, c);
+  if constexpr (!shape_known || (by_warps && S::static_size == 0)) {
+    constexpr u32 few = by_warps ? most_results_without_mma : S::static_size > 0 ? S::static_size : 128;
+    const u64 results = u64{static_cast<u32>(c.rows())} * static_cast<u32>(c.cols());
+    if (results <= few || (by_warps && scope.size() < warp_size)) {
+      if (a.cols() > 4 && scope.rank() < warp_size && !is_zero(alpha)) prefetch(scope, a, b);
+      return gemm_patches<SingleResults, Sum>(scope, alpha, a, b, beta, c);
     }
   }
-  if constexpr (S::static_size != 1) {
-    bool holds = true;
-    const auto wide_a = assume_whole_runs(assume_wide(a, holds), holds);
-    const auto wide_b = assume_whole_runs(assume_wide(b, holds), holds);
-    const auto wide_c = assume_wide(c, holds);
-    using WideTiles = GemmTiling<Sum, S, Bare<decltype(wide_a)>, Bare<decltype(wide_b)>>;
-    if (holds) return gemm_patches<WideTiles, Sum>(scope, alpha, wide_a, wide_b, k, beta, wide_c);
-  }
-  gemm_patches<Narrow, Sum>(scope, alpha, a, b, k, beta, c);
+  if (!is_zero(alpha)) prefetch(scope, a, b);
+  gemm_widest<Sum>(scope, alpha, a, b, beta, c);
 }
 
 }  // namespace detail
@@ -90,11 +110,17 @@ INLAY_DEVICE void gemm(const S& scope, const Alpha& alpha, const A& a, const B& 
   const auto m = common_extent(a.rows(), c.rows());
   const auto n = common_extent(b.cols(), c.cols());
   const auto k = common_depth(a, b);
-  if constexpr (bound_of < decltype(m) >> 0 && bound_of < decltype(n) >> 0) {
-    if (m > 0 && n > 0) {
-      gemm_dispatch<Sum>(scope, convert<Scale>(alpha), with_extents(a, m, k),
-                         with_extents(transposed(b), n, k), k, convert<Scale>(beta), with_extents(c, m, n));
-    }
+  [[maybe_unused]] const auto left = with_extents(a, m, k);
+  [[maybe_unused]] const auto right = with_extents(transposed(b), n, k);
+  if constexpr (bound_of<decltype(m)> == 0 || bound_of<decltype(n)> == 0) {
+    // There is no output.
+  } else if constexpr (S::static_size == 1) {
+    using Tiles = GemmTiling<Sum, S, Bare<decltype(left)>, Bare<decltype(right)>>;
+    gemm_patches<Tiles, Sum>(scope, convert<Scale>(alpha), left, right, convert<Scale>(beta),
+                             with_extents(c, m, n));
+  } else {
+    gemm_together<Sum>(scope, convert<Scale>(alpha), left, right, convert<Scale>(beta),
+                       with_extents(c, m, n));
   }
   scope.finish();
 }

@@ -31,7 +31,14 @@ class Staged {
       : data_(reinterpret_cast<T*>(memory)), operand_(operand), batch_(batch), slot_(slot) {}
 
   /// The calling team's matrix.
-  INLAY_DEVICE auto mine() const { return item_of(shared_view(col_major<length, lines, Leading>()), slot_); }
+  INLAY_DEVICE auto mine() const {
+    const auto item = batched(shared_view(col_major<length, lines, Leading>()), Count)[slot_];
+    if constexpr (by_rows) {
+      return transposed(item);
+    } else {
+      return item;
+    }
+  }
 
   template <class Block, class Team>
   INLAY_DEVICE void fetch([[maybe_unused]] const Block& block, [[maybe_unused]] const Team& team) const {
@@ -51,27 +58,10 @@ class Staged {
     }
   }
 
-  INLAY_DEVICE i64 index() const { return static_cast<i64>(blockIdx.x) * Count + slot_; }
-
-  INLAY_DEVICE auto global_item() const {
-    if constexpr (Form::items == Items::packed) {
-      return item_of(Form::view(static_cast<T*>(operand_.data), col_major<length, lines>()), index());
-    } else {
-      return Form::item(operand_, index(), Int<Rows>{}, Int<Cols>{});
-    }
-  }
-
  private:
-  /// A matrix of the batch that starts with `first`, whose columns are lines.
-  template <class V>
-  INLAY_DEVICE static auto item_of(const V& first, i64 index) {
-    const auto item = batched(first, index + 1)[index];
-    if constexpr (by_rows) {
-      return transposed(item);
-    } else {
-      return item;
-    }
-  }
+  INLAY_DEVICE i64 index() const { return static_cast<i64>(blockIdx.x) * Count + slot_; }
+  INLAY_DEVICE auto global_item() const { return Form::item(operand_, index(), Int<Rows>{}, Int<Cols>{}); }
+
   template <class Layout>
   INLAY_DEVICE auto shared_view(const Layout& layout) const {
     return aligned<16>(in_shared(matrix(data_, layout)));
@@ -96,8 +86,8 @@ class Staged {
   int slot_;
 };
 
-/// `Team` threads multiply each of a block's `Count` problems. With `LeadingC` of 0, results go straight from
-/// registers to C; otherwise through shared memory, where they replace the inputs. K and alpha are not zero.
+/// `Team` threads multiply each of a block's `Count` problems. The results replace the inputs in shared
+/// memory, and leave with wide copies too. K and alpha are not zero.
 template <class A, class B, class C, int M, int N, int K, int Team, int Count, int LeadingA, int LeadingB,
           int LeadingC>
 __global__ void __launch_bounds__(Team* Count) batched_gemm_kernel(const GemmArguments arguments) {
@@ -106,7 +96,7 @@ __global__ void __launch_bounds__(Team* Count) batched_gemm_kernel(const GemmArg
   const int slot = block.rank() / Team;
   const Staged<A, M, K, LeadingA, Count> a(dynamic_shared(), arguments.a, arguments.batch, slot);
   const Staged<B, K, N, LeadingB, Count> b(dynamic_shared() + a.bytes, arguments.b, arguments.batch, slot);
-  const Staged<C, M, N, max(LeadingC, M), Count> c(dynamic_shared(), arguments.c, arguments.batch, slot);
+  const Staged<C, M, N, LeadingC, Count> c(dynamic_shared(), arguments.c, arguments.batch, slot);
   const auto alpha = scalar_as<KernelScale<A, B, C>>(arguments.alpha);
   const auto beta = scalar_as<KernelScale<A, B, C>>(arguments.beta);
 
@@ -115,18 +105,14 @@ __global__ void __launch_bounds__(Team* Count) batched_gemm_kernel(const GemmArg
   copy_wait(block);
   const auto sums = product<typename C::Element>(team, A::values(a.mine()), B::values(b.mine()));
 
-  if constexpr (LeadingC == 0) {
-    if (c.index() < arguments.batch) store(alpha, sums, beta, C::values(c.global_item()));
-  } else {
-    block.sync();
-    if (!is_zero(beta)) {
-      c.fetch(block, team);
-      copy_wait(block);
-    }
-    store(alpha, sums, beta, C::values(c.mine()));
-    block.sync();
-    c.send(block, team);
+  block.sync();
+  if (!is_zero(beta)) {
+    c.fetch(block, team);
+    copy_wait(block);
   }
+  store(alpha, sums, beta, C::values(c.mine()));
+  block.sync();
+  c.send(block, team);
 }
 
 }  // namespace inlay::detail

@@ -1,6 +1,7 @@
 // The FMA engine: each thread multiplies its own rows by its own columns, in the order of K.
 #pragma once
 
+#include "cursor.cuh"
 #include "tiling.cuh"
 
 namespace inlay::detail {
@@ -33,27 +34,43 @@ INLAY_DEVICE auto adjacent(int first) {
   return Axis<Count, Count, Int<Count>, int, Count>{first, {}, 0};
 }
 
-template <int Count, class Sums, class A, class B>
-INLAY_DEVICE void fma_step(Sums& sums, const A& a, const B& b, int first) {
-  fma_fragments(sums, load_fragment<Outside::any>(a, sums.rows, adjacent<Count>(first)),
-                load_fragment<Outside::any>(b, sums.cols, adjacent<Count>(first)));
+/// Takes the next `Count` positions of K. Unless they are all `Inside`, those past `k` count as zeros.
+template <int Count, bool Inside, class Sums, class A, class B, class K>
+INLAY_DEVICE void fma_step(Sums& sums, A& a, B& b, K k) {
+  fma_fragments(
+      sums, load_fragment<Outside::any>(a.view(), a.rows(), a.template depth<Count, Count, Count, Inside>(k)),
+      load_fragment<Outside::any>(b.view(), b.rows(), b.template depth<Count, Count, Count, Inside>(k)));
+  a.advance(Count);
+  b.advance(Count);
 }
 
-/// sums += a·bᵀ. `Unrolled` bounds the multiply-adds in the loop's body, and with them the registers.
-template <int Unrolled, class Sums, class A, class B, class K>
+/// sums += a·bᵀ. To bound its registers, the loop's body holds at most `Unrolled` multiply-adds, and spans at
+/// most `Ahead` positions of K or one wide load.
+template <int Unrolled, int Ahead, class Sums, class A, class B, class K>
 INLAY_DEVICE void fma_accumulate(Sums& sums, const A& a, const B& b, K k) {
-  constexpr int results = Sums::Rows::count * Sums::Cols::count * (is_complex<typename Sums::Value> ? 4 : 1);
-  constexpr int affordable = max(1, Unrolled / results);
-  constexpr int widest = max(width_across<A>, width_across<B>);
-  constexpr int step = min(widest, affordable >= 4 ? 4 : affordable >= 2 ? 2 : 1);
-  constexpr bool fits = is_static<K> && bound_of<K> <= affordable;
-  [[maybe_unused]] constexpr int unroll = fits ? max(1, bound_of<K>) : max(1, min(affordable, 8) / step);
-  const int whole = static_cast<int>(k) & -step;
-  INLAY_UNROLL_BY(unroll)
-  for (int first = 0; first < whole; first += step) fma_step<step>(sums, a, b, first);
-  if constexpr (divisor_of<K> < step) {
-    INLAY_UNROLL_BY(is_static<K> ? step : 1)
-    for (int first = whole; first < static_cast<int>(k); ++first) fma_step<1>(sums, a, b, first);
+  Cursor<A, typename Sums::Rows, has_long_offsets<A>()> left(a, sums.rows, 0);
+  Cursor<B, typename Sums::Cols, has_long_offsets<B>()> right(b, sums.cols, 0);
+  constexpr int count = Sums::Rows::count * Sums::Cols::count;
+  if constexpr (count == 1 && !is_static<K>) {
+    // A lone result is all latency, and a short K should cost one trip to memory, whatever its remainder.
+    constexpr int step = max<int>(2, 16 / sizeof(typename Sums::Value));
+    INLAY_NO_UNROLL
+    for (int remaining = k; remaining > 0; remaining -= step) fma_step<step, false>(sums, left, right, k);
+  } else {
+    constexpr int affordable = max(1, Unrolled / (count * (is_complex<typename Sums::Value> ? 4 : 1)));
+    constexpr int step = min(max(width_across<A>, width_across<B>), affordable >= 4   ? 4
+                                                                    : affordable >= 2 ? 2
+                                                                                      : 1);
+    constexpr bool fits = is_static<K> && bound_of<K> <= affordable;
+    [[maybe_unused]] constexpr int unroll = max(1, fits ? bound_of<K> : min(affordable, Ahead) / step);
+    INLAY_UNROLL_BY(unroll)
+    for (u32 steps = static_cast<u32>(k) / step; steps > 0; --steps)
+      fma_step<step, true>(sums, left, right, k);
+    if constexpr (divisor_of<K> < step) {
+      INLAY_UNROLL_BY(is_static<K> ? step : 1)
+      for (u32 steps = static_cast<u32>(k) % step; steps > 0; --steps)
+        fma_step<1, true>(sums, left, right, k);
+    }
   }
 }
 

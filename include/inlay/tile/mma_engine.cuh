@@ -6,6 +6,7 @@
 #pragma once
 
 #include "../ptx/mma.cuh"
+#include "cursor.cuh"
 #include "mma_operand.cuh"
 
 namespace inlay::detail {
@@ -92,32 +93,38 @@ INLAY_DEVICE auto columns_to_load(const Cols& held, int lane) {
   return lane_axis<Cols::count / 2, 1, 8>(held.origin - lane % 4 * 2, lane / 4, held.extent);
 }
 
-/// A lane's positions in the step of K that starts at `first`.
-template <int Count, int RunLength, bool Inside, class K>
-INLAY_DEVICE auto depth_axis(int first, int lane, K k) {
-  return Axis < Count, RunLength, Int<4 * RunLength>, K,
-         Inside ? Count : 0 > {first + lane % 4 * RunLength, {}, k};
+/// A lane's cursor in one input. ldmatrix needs the positions of other lanes, so there it does not walk.
+template <class Engine, class V, class Rows>
+INLAY_DEVICE auto mma_cursor(const V& view, const Rows& rows, int lane) {
+  using Load = MatrixLoad<V, Rows, Axis<Engine::per_step, Engine::run, int, int, Engine::per_step>>;
+  constexpr bool walks = has_long_offsets<V>() && !Load::direct && !Load::transposing;
+  return Cursor<V, Rows, walks>(view, rows, lane % 4 * Engine::run);
 }
 
 template <class Engine, bool Inside, class Sums, class A, class B, class K>
-INLAY_DEVICE void mma_step(Sums& sums, const A& a, const B& b, int first, K k, int lane) {
-  const auto depth = depth_axis<Engine::per_step, Engine::run, Inside>(first, lane, k);
-  Engine::multiply(sums, load_mma_operand<true>(a, sums.rows, depth, lane),
-                   load_mma_operand<false>(b, columns_to_load(sums.cols, lane), depth, lane));
+INLAY_DEVICE void mma_step(Sums& sums, A& a, B& b, K k, int lane) {
+  constexpr int count = Engine::per_step;
+  constexpr int run = Engine::run;
+  Engine::multiply(
+      sums,
+      load_mma_operand<true>(a.view(), a.rows(), a.template depth<count, run, 4 * run, Inside>(k), lane),
+      load_mma_operand<false>(b.view(), b.rows(), b.template depth<count, run, 4 * run, Inside>(k), lane));
+  a.advance(Engine::step);
+  b.advance(Engine::step);
 }
 
 /// sums += a·bᵀ. `Unrolled` bounds the instructions in the loop's body, and with them the registers.
 template <class Engine, int Unrolled, class Sums, class A, class B, class K>
 INLAY_DEVICE void mma_accumulate(Sums& sums, const A& a, const B& b, K k, int lane) {
+  auto left = mma_cursor<Engine>(a, sums.rows, lane);
+  auto right = mma_cursor<Engine>(b, columns_to_load(sums.cols, lane), lane);
   constexpr int instructions = Sums::Rows::count * Sums::Cols::count / 4;
   [[maybe_unused]] constexpr int unroll = max(1, Unrolled / instructions);
-  const int whole = static_cast<int>(k) & -Engine::step;
   INLAY_UNROLL_BY(unroll)
-  for (int first = 0; first < whole; first += Engine::step) {
-    mma_step<Engine, true>(sums, a, b, first, k, lane);
-  }
+  for (u32 steps = static_cast<u32>(k) / Engine::step; steps > 0; --steps)
+    mma_step<Engine, true>(sums, left, right, k, lane);
   if constexpr (divisor_of<K> < Engine::step) {
-    if (whole < static_cast<int>(k)) mma_step<Engine, false>(sums, a, b, whole, k, lane);
+    if (static_cast<u32>(k) % Engine::step != 0) mma_step<Engine, false>(sums, left, right, k, lane);
   }
 }
 
@@ -127,7 +134,7 @@ INLAY_DEVICE void mma_accumulate_held(Sums& sums, const A& a, const B& b, int la
   using K = decltype(a.cols.extent);
   constexpr int count = max(2, Engine::per_instruction);
   constexpr bool inside = is_static<K> && 4 * (First + count) <= bound_of<K>;
-  const auto depth = depth_axis<count, 2, inside>(4 * First, lane, a.cols.extent);
+  const Axis<count, 2, Int<8>, K, inside ? count : 0> depth{4 * First + lane % 4 * 2, {}, a.cols.extent};
   Fragment<typename A::Value, typename A::Rows, Bare<decltype(depth)>> part{a.rows, depth, {}};
   INLAY_UNROLL
   for (int i = 0; i < A::Rows::count; ++i) {

@@ -46,15 +46,20 @@ struct ChooseScale {
   using type = ScaleType<Sum, Output>;
 };
 
-/// sums += a·bᵀ. `Threads` is the scope's static size; without one, loops stay short to save registers.
+/// sums += a·bᵀ, in a scope of `Threads` (0 if unknown). Less room means less unrolling.
 template <class Tiles, int Threads, int Sm, class Sums, class A, class B, class K>
 INLAY_DEVICE void multiply_patch(Sums& sums, const A& a, const B& b, K k, [[maybe_unused]] int rank) {
   using Engine = MmaEngine<typename A::Value, typename B::Value, typename Sums::Value, Sm>;
-  constexpr bool lean = Threads == 0 || Threads > 512;
+  constexpr Room room = room_for(Threads, bound_of<typename A::Rows>);
   if constexpr (Tiles::by_warps && Engine::exists) {
-    mma_accumulate<Engine, lean ? 4 : 64>(sums, a, b, k, rank % warp_size);
+    mma_accumulate<Engine, room == Room::ample   ? 64
+                           : room == Room::tight ? 4
+                                                 : 1>(sums, a, b, k, rank % warp_size);
   } else {
-    fma_accumulate<lean ? 64 : 1024>(sums, a, b, k);
+    fma_accumulate<room == Room::ample   ? 1024
+                   : room == Room::tight ? 64
+                                         : 16,
+                   room == Room::least ? 1 : 8>(sums, a, b, k);
   }
 }
 

@@ -64,19 +64,33 @@ struct Plan {
   int row_sharers = 0;  ///< Under Keep::whole_rows, the adjacent lanes that share each row.
 };
 
+/// How freely a product may use registers.
+enum class Room {
+  /// Neither the threads nor the shape are known. The kernel may serve the smallest products, whose speed is
+  /// the
+  /// number of blocks that a multiprocessor holds, so it aims at 32 registers.
+  least,
+  tight,  ///< A block of 1,024 threads must launch: 64 registers.
+  ample,
+};
+
+INLAY_FN constexpr Room room_for(int threads, int rows) {
+  if (threads == 0) return rows == unbounded ? Room::least : Room::tight;
+  return threads > 512 ? Room::tight : Room::ample;
+}
+
 /// The registers that one thread may spend on sums.
 INLAY_FN constexpr int sum_registers(const PlanRequest& request, bool by_warps) {
   if (request.keep != Keep::briefly) return 256;
-  if (request.threads > 0) return request.threads > 512 ? 32 : 64;
-  // The routine must fit 64 registers in all, and unaligned inputs of unknown shape need more for addresses.
-  const bool lean = !by_warps && request.a.extent == unbounded && request.a.width * request.a.k_width == 1;
-  return lean ? 8 : 16;
+  const Room room = room_for(request.threads, request.a.extent);
+  if (room != Room::least) return room == Room::tight ? 16 : 64;
+  return by_warps || request.a.width * request.a.k_width > 1 ? 8 : 4;  // narrow loads need more for addresses
 }
 
 /// Stand-ins for what is not known, which give the plan that suits a large product.
 INLAY_FN constexpr int planned_extent(const PlanSide& side) { return max(1, min(side.extent, 4096)); }
 INLAY_FN constexpr int planned_threads(const PlanRequest& request) {
-  return request.threads > 0 ? request.threads : 128;
+  return request.threads > 0 ? request.threads : 256;
 }
 
 /// What loading one element costs, in multiply-adds.
@@ -89,7 +103,7 @@ INLAY_FN constexpr Plan plan_threads(const PlanRequest& request) {
   const int m = planned_extent(request.a);
   const int n = planned_extent(request.b);
   const int threads = planned_threads(request);
-  const int most = sum_registers(request, false) * 4 / request.sum.bytes();
+  const int most = max(1, sum_registers(request, false) * 4 / request.sum.bytes());
   Plan best;
   i64 least = 0;
   for (int rows = min(m, min(most, 32)); rows >= 1; --rows) {

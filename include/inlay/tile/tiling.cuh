@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../core/scope.cuh"
+#include "../ptx/reciprocal.cuh"
 #include "fragment.cuh"
 #include "plan.hpp"
 
@@ -21,6 +22,18 @@ template <int Size, class Extent>
 inline constexpr bool divides =
     is_static<Extent> ? bound_of<Extent> % Size == 0
                       : bound_of<Extent> == unbounded&& divisor_of<Extent> % Size == 0;
+
+/// An exact quotient. Small dividends, which are the usual ones, take a third of the instructions.
+template <class Divisor>
+INLAY_DEVICE u32 quotient(u32 dividend, Divisor divisor) {
+  if constexpr (!is_static<Divisor>) {
+    // The half keeps the true quotient further from an integer than the rounding errors can move it.
+    const float estimate =
+        (static_cast<float>(dividend) + 0.5F) * ptx::reciprocal(static_cast<float>(divisor));
+    if (dividend < (1U << 20)) return static_cast<u32>(estimate);
+  }
+  return dividend / static_cast<u32>(divisor);
+}
 
 /// Threads take turns along the side, a run each, so that neighbours touch neighbouring memory.
 template <int Count, int RunLength, class Threads, class Extent>
@@ -92,11 +105,16 @@ struct Tiling {
   template <class T, class M, class N>
   INLAY_DEVICE static auto zeros(u32 patch, int rank, M m, N n) {
     // Patches are numbered down the columns, unless lanes must share a row.
-    constexpr bool across_first = RowSharers > 0;
-    const auto line = static_cast<u32>(across_first ? static_cast<int>(patches_across(n)) : patches_down(m));
-    const auto slow = static_cast<int>(patch / line);
-    const auto fast = static_cast<int>(patch % line);
-    return zeros<T>(across_first ? slow : fast, across_first ? fast : slow, rank, m, n);
+    if constexpr (RowSharers > 0) {
+      constexpr u32 across = decltype(patches_across(n))::value;
+      return zeros<T>(static_cast<int>(patch / across), static_cast<int>(patch % across), rank, m, n);
+    } else {
+      // Warps have few patches, and need the registers that the quick division would take.
+      const auto across =
+          static_cast<int>(ByWarps ? patch / patches_down(m) : quotient(patch, patches_down(m)));
+      return zeros<T>(static_cast<int>(patch - across * static_cast<u32>(patches_down(m))), across, rank, m,
+                      n);
+    }
   }
 
  private:
