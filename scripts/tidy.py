@@ -19,6 +19,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 FOLDERS = [ROOT / name for name in ("src", "tests", "examples", "bench")]
+IRRELEVANT = re.compile(r"-x|c\+\+|-O.")
 
 Flags = tuple[str, ...]
 
@@ -30,7 +31,7 @@ def group_files(build: Path, paths: list[Path]) -> list[tuple[Flags, list[Path]]
         file = Path(entry["file"]).resolve()
         if any(file.is_relative_to(path.resolve()) for path in paths):
             words = shlex.split(entry["command"])
-            flags = tuple(word for word in words[1 : words.index("-o")] if word not in ("-x", "c++"))
+            flags = tuple(word for word in words[1 : words.index("-o")] if not IRRELEVANT.fullmatch(word))
             if file not in groups[file.parent, flags]:
                 groups[file.parent, flags].append(file)
     return sorted(((flags, files) for (_, flags), files in groups.items()), key=lambda group: -len(group[1]))

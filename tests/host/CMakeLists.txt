@@ -1,0 +1,28 @@
+# One suite, which each program below instantiates for its backends.
+foreach(part IN ITEMS "suite;harness.cpp;products.cpp;pitfalls.cpp" "gpu_suite;memories.cpp")
+  list(POP_FRONT part name)
+  add_library(host_${name} OBJECT ${part})
+  target_link_libraries(host_${name} PUBLIC inlay_reference GTest::gtest)
+  target_include_directories(host_${name} PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_options(host_${name} PRIVATE -O1)
+  inlay_own_target(host_${name})
+endforeach()
+
+inlay_add_test(host_test choice_test.cpp cpu_test.cpp overlap_test.cpp validate_test.cpp
+               LIBRARIES host_suite inlay_internal)
+inlay_add_compile_fail_tests(misuses.cpp)
+
+if(INLAY_WITH_CUDA)
+  inlay_add_test(host_gpu_test gpu_test.cpp GPU LIBRARIES host_suite host_gpu_suite inlay_internal CUDA::cudart_static)
+
+  add_library(fake_cuda SHARED fake/cublas.cpp fake/driver.cpp)
+  target_link_libraries(fake_cuda PRIVATE inlay_source)
+  target_include_directories(fake_cuda PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_options(fake_cuda PRIVATE -O1)
+  inlay_own_target(fake_cuda)
+
+  # The double is linked ahead of inlay_internal, so the real own_gemm.cpp stays in the archive.
+  inlay_add_test(host_fake_test fake_test.cpp fake/own_gemm.cpp
+                 LIBRARIES host_suite host_gpu_suite fake_cuda inlay_internal)
+  inlay_add_test(host_warm_test warm_test.cpp LIBRARIES fake_cuda inlay_internal)
+endif()

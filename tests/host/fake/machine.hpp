@@ -1,0 +1,52 @@
+// A stand-in for the CUDA driver and cuBLAS, with two GPUs. It is stricter than the real ones: the host
+// faults on device memory, the device aborts outside an allocation, and work runs only when its own stream is
+// waited for.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <functional>
+
+struct CUstream_st;  // NOLINT(readability-identifier-naming)
+
+namespace inlay::fake {
+
+/// What a test may set, and what the machine counts.
+struct State {
+  int devices = 2;
+  int sm = 90;
+  int driver_version = 0;  ///< 0 is the toolkit's.
+  bool has_pools = true;
+  bool capturing = false;
+  bool drops_work = false;
+  std::size_t memory_bytes = std::size_t{16} << 30;
+  int cublas_calls_to_accept = 1 << 30;  ///< It declines later ones.
+
+  std::size_t used_bytes = 0;
+  std::size_t peak_bytes = 0;
+  std::atomic<std::size_t> uploaded_bytes = 0;
+  std::atomic<int> initialisations = 0;
+  std::atomic<int> contexts = 0;
+  std::atomic<int> waits = 0;
+  std::atomic<int> modules = 0;
+  std::atomic<int> launches = 0;
+  std::atomic<int> cublas_loads = 0;
+  std::atomic<int> cublas_handles = 0;
+  std::atomic<int> cublas_calls = 0;
+  std::atomic<int> last_compute_type = 0;
+};
+
+State& state();
+
+/// Makes Inlay load this library as its driver and its cuBLAS. Call it before Inlay's first use of either.
+void install();
+
+/// The device of this thread's current context, or -1.
+int current_device();
+
+/// Where the host can reach device or managed memory. Aborts unless all the bytes are in one allocation.
+void* resolve(const void* address, std::size_t bytes);
+
+void enqueue(CUstream_st* stream, std::function<void()> work);
+
+}  // namespace inlay::fake

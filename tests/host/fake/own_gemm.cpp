@@ -1,0 +1,53 @@
+// The double of Inlay's kernels on the fake GPU: the CPU product, run when the stream is waited for.
+#include "host/own_gemm.hpp"
+
+#include <vector>
+
+#include "cpu/gemm.hpp"
+#include "host/fake/machine.hpp"
+#include "host/operands.hpp"
+#include "host/overlap.hpp"
+
+namespace inlay::detail {
+namespace {
+
+void* resolve_elements(const Operand& x) {
+  const Span span = span_of(x);
+  void* lowest = fake::resolve(static_cast<std::byte*>(x.data) + span.begin, span.end - span.begin);
+  return static_cast<std::byte*>(lowest) - span.begin;
+}
+
+/// The operand where the host can reach it. `pointers` holds its new array, if it has one.
+Operand resolved(Operand x, std::vector<void*>& pointers) {
+  if (is_empty(x)) return x;
+  if (!x.indirect) {
+    x.data = resolve_elements(x);
+    return x;
+  }
+  auto* const* array = static_cast<void**>(fake::resolve(x.data, x.batch * sizeof(void*)));
+  for (i64 i = 0; i < x.batch; ++i) pointers.push_back(resolve_elements(matrix_at(x, array[i])));
+  x.data = pointers.data();
+  return x;
+}
+
+}  // namespace
+
+bool own_gemm_is_faster(const GemmProblem& problem, Precision, const cuda::DeviceFacts&) {
+  return problem.c.rows <= 32 && problem.c.cols <= 32 && problem.a.cols <= 32;
+}
+
+void own_gemm(const GemmProblem& problem, Precision precision, cuda::Device& device,
+              cuda::StreamHandle stream) {
+  if (fake::current_device() != device.ordinal()) throw Error("the device's context is not current");
+  ++fake::state().launches;
+  fake::enqueue(stream, [=] {
+    std::vector<void*> a;
+    std::vector<void*> b;
+    std::vector<void*> c;
+    cpu::gemm(
+        {problem.alpha, resolved(problem.a, a), resolved(problem.b, b), problem.beta, resolved(problem.c, c)},
+        precision);
+  });
+}
+
+}  // namespace inlay::detail

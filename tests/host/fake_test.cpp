@@ -1,0 +1,249 @@
+// The GPU paths on the fake machine, where a test can break things and count what the library does.
+#include <cublas_v2.h>
+
+#include <cstdlib>
+#include <random>
+
+#include "host/fake/machine.hpp"
+#include "host/harness.hpp"
+
+namespace inlay::test {
+namespace {
+
+const bool installed = (fake::install(), true);
+
+const auto backends = testing::Values(Backend::inlay, Backend::cublas);
+INSTANTIATE_TEST_SUITE_P(On, EveryBackend, backends, backend_name);
+INSTANTIATE_TEST_SUITE_P(On, GpuBackend, backends, backend_name);
+
+fake::State& machine = fake::state();
+const Case sizeable{.m = 100, .n = 90, .k = 80};
+const Case sizeable_on_gpu = Case(sizeable).in(Memory::device);
+
+/// Libraries are loaded once a process, so these tests each run in a new one.
+void in_new_process(void (*test)()) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto run = [test] {
+    test();
+    const testing::TestResult& result = *testing::UnitTest::GetInstance()->current_test_info()->result();
+    for (int i = 0; i < result.total_part_count(); ++i) std::cerr << result.GetTestPartResult(i);
+    std::_Exit(result.Failed() ? 1 : 0);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
+}
+
+#define INLAY_ISOLATED_TEST(suite, name)             \
+  void suite##name();                                \
+  TEST(suite, name) { in_new_process(suite##name); } \
+  void suite##name()
+
+void expect_runs_on(const Case& given, Backend backend, const std::string& reason) {
+  const Report report = expect_right(Context(), Backend::automatic, given);
+  EXPECT_EQ(report.backend, backend);
+  EXPECT_TRUE(std::string(report.reason).starts_with(reason)) << report.reason;
+}
+
+void expect_refusal(const Case& given, Backend backend, const std::string& start) {
+  const std::string error = error_of([&] { expect_right(Context(), backend, given); });
+  EXPECT_TRUE(error.starts_with(start)) << error;
+}
+
+INLAY_ISOLATED_TEST(Missing, Driver) {
+  setenv("INLAY_DRIVER_LIBRARY", "/dev/null/libcuda.so.1", 1);
+  expect_runs_on(sizeable, Backend::cpu, "no CUDA driver (/dev/null/libcuda.so.1: ");
+  expect_refusal(sizeable, Backend::cublas, "gemm: the cublas backend cannot run: no CUDA driver");
+}
+
+INLAY_ISOLATED_TEST(Missing, DriverSymbols) {
+  setenv("INLAY_DRIVER_LIBRARY", "libm.so.6", 1);
+  expect_runs_on(sizeable, Backend::cpu, "the CUDA driver at ");
+}
+
+INLAY_ISOLATED_TEST(Missing, RecentDriver) {
+  machine.driver_version = 11080;
+  expect_runs_on(sizeable, Backend::cpu, "the CUDA driver runs CUDA 11.8, but Inlay was built with CUDA ");
+}
+
+INLAY_ISOLATED_TEST(Missing, Gpu) {
+  machine.devices = 0;
+  expect_runs_on(sizeable, Backend::cpu, "no GPU");
+}
+
+INLAY_ISOLATED_TEST(Missing, RecentGpu) {
+  machine.sm = 70;
+  expect_runs_on(sizeable, Backend::cpu, "the GPU is older than sm_75");
+  EXPECT_EQ(error_of([] { Context(1); }), "GPU 1 (Fake GPU) is sm_70, and Inlay needs sm_75 or later");
+}
+
+INLAY_ISOLATED_TEST(Missing, Cublas) {
+  setenv("INLAY_CUBLAS_LIBRARY", "/dev/null", 1);
+  expect_runs_on(sizeable, Backend::cpu, "no cuBLAS");
+  expect_runs_on(sizeable_on_gpu, Backend::inlay, "no cuBLAS");
+}
+
+INLAY_ISOLATED_TEST(Missing, Nvrtc) {
+  setenv("INLAY_NVRTC_LIBRARY", "/dev/null", 1);
+  expect_runs_on(Case{}.in(Memory::device), Backend::cublas, "no NVRTC");
+  expect_refusal({}, Backend::inlay, "gemm: the inlay backend cannot run: no NVRTC");
+  machine.cublas_calls_to_accept = 0;
+  expect_runs_on(sizeable, Backend::cpu, "no NVRTC");
+}
+
+INLAY_ISOLATED_TEST(Missing, MemoryPools) {
+  machine.has_pools = false;
+  expect_runs_on(sizeable, Backend::cublas, "");
+  expect_right(Context(), Backend::cublas, Case{.k = 0}.in(Memory::device));
+  EXPECT_EQ(machine.used_bytes, 0U);
+}
+
+INLAY_ISOLATED_TEST(Startup, NothingIsMadeBeforeItIsNeeded) {
+  expect_right(Context::cpu(), Backend::automatic, sizeable);
+  EXPECT_EQ(machine.initialisations, 0);
+  expect_runs_on({}, Backend::cpu, "the product is too small");
+  Context().synchronize();
+  EXPECT_EQ(machine.contexts, 0);
+  expect_runs_on(Case{}.in(Memory::device), Backend::inlay, "");
+  EXPECT_EQ(machine.cublas_loads, 0);
+  for (int i = 0; i < 3; ++i) expect_runs_on(sizeable_on_gpu, Backend::cublas, "");
+  EXPECT_EQ(machine.cublas_handles, 1);
+}
+
+INLAY_ISOLATED_TEST(Cublas, DecliningIsAVisibleFallback) {
+  machine.cublas_calls_to_accept = 2;
+  Case tiled = sizeable;
+  tiled.workspace_limit = 32 << 10;
+  for (const Case& given : {tiled, sizeable, sizeable_on_gpu}) {
+    expect_runs_on(given, Backend::inlay, "cuBLAS answered that it does not support");
+    expect_refusal(given, Backend::cublas, "gemm: the cublas backend cannot run: cuBLAS answered");
+  }
+}
+
+int compute_type_for(Precision precision) {
+  expect_right(Context(), Backend::cublas, {.precision = precision});
+  return machine.last_compute_type;
+}
+
+TEST(Cublas, LowersThePrecisionOnlyWhenAsked) {
+  EXPECT_EQ(compute_type_for(Precision::native), CUBLAS_COMPUTE_32F);
+  EXPECT_EQ(compute_type_for(Precision::tf32), CUBLAS_COMPUTE_32F_FAST_TF32);
+  EXPECT_EQ(compute_type_for(Precision::fp16), CUBLAS_COMPUTE_32F_FAST_16F);
+  EXPECT_EQ(compute_type_for(Precision::bf16), CUBLAS_COMPUTE_32F_FAST_16BF);
+}
+
+INLAY_ISOLATED_TEST(Cublas, Tf32IsFp32BelowSm80) {
+  machine.sm = 75;
+  EXPECT_EQ(compute_type_for(Precision::tf32), CUBLAS_COMPUTE_32F);
+}
+
+INLAY_ISOLATED_TEST(GpuMemory, ExhaustionGivesTheNumbers) {
+  machine.memory_bytes = 5000;
+  expect_refusal(sizeable, Backend::automatic,
+                 "GPU 0 is out of memory: 97024 bytes are needed and 5000 are free");
+  machine.memory_bytes = 1 << 20;
+  expect_runs_on(sizeable, Backend::cublas, "");
+}
+
+INLAY_ISOLATED_TEST(GpuMemory, AProductMayBeLargerThanTheGpu) {
+  machine.memory_bytes = 10 << 20;
+  Case given{.m = 1, .n = 1, .k = 4, .batch = 400'000};
+  given.a.storage.leading = 2;  // so it is packed, in several pieces
+  expect_right(Context(), Backend::inlay, given.of({Real::fp64}, {Real::fp64}));
+  EXPECT_LE(machine.peak_bytes, 5U << 20);
+  machine.memory_bytes = 1 << 30;
+  expect_right(Context(), Backend::inlay, given);
+  EXPECT_EQ(machine.used_bytes, 0U);
+}
+
+TEST(Staging, UploadsOnlyWhatIsRead) {
+  Case given{.m = 8, .n = 8, .k = 8, .batch = 100, .beta = {0}, .workspace_limit = 4096};
+  given.b.shared = true;
+  machine.uploaded_bytes = 0;
+  expect_right(Context(), Backend::cublas, given);
+  EXPECT_EQ(machine.uploaded_bytes, 101U * 256);
+}
+
+TEST(Staging, RandomProductsStayRightAndWithinTheLimit) {
+  std::mt19937 random(1);
+  const auto below = [&](int count) { return static_cast<int>(random() % count); };
+  const std::vector<std::pair<Type, Type>> types{{{Real::fp32}, {Real::fp32}},
+                                                 {{Real::fp16}, {Real::fp16}},
+                                                 {{Real::fp64, true}, {Real::fp64, true}},
+                                                 {{Real::int8}, {Real::int16}},
+                                                 {{Real::uint8}, {Real::fp32}}};
+  for (int trial = 0; trial < 1500 && !HasFailure(); ++trial) {
+    SCOPED_TRACE(trial);
+    const auto size = [&] { return below(4) == 0 ? 1 : 1 + below(40); };
+    Case given{.m = size(), .n = size(), .k = below(6) == 0 ? 300 * below(2) : size(), .batch = 1 + below(5)};
+    given.alpha = {3};
+    given.beta = {-2.0 * below(2)};
+    given.workspace_limit = 1024 << below(7);
+    const auto [input, output] = types[below(5)];
+    given.of(input, output);
+    for (Side* side : {&given.a, &given.b, &given.c}) {
+      side->storage = {below(2) == 0 ? Order::row_major : Order::column_major, 301 * below(2), 0, below(2),
+                       1};
+      side->memory = below(3) == 0 ? Memory::device : Memory::host;
+      side->array = below(3) > 0                                    ? Array::none
+                    : below(2) == 0 || side->memory == Memory::host ? Array::host
+                                                                    : Array::device;
+      side->conjugated = below(4) == 0;
+      side->shared = side != &given.c && below(4) == 0;
+    }
+    const std::string error = error_of([&] { expect_right(Context(), Backend::cublas, given); });
+    EXPECT_TRUE(error == "no error" || error.starts_with("gemm: the cublas backend cannot run: cuBLAS"))
+        << error;
+    machine.peak_bytes = 0;
+    expect_right(Context(), Backend::inlay, given);
+    const bool all_on_host =
+        given.a.memory == Memory::host && given.b.memory == Memory::host && given.c.memory == Memory::host;
+    EXPECT_TRUE(!all_on_host || machine.peak_bytes <= given.workspace_limit) << machine.peak_bytes;
+  }
+  EXPECT_EQ(machine.used_bytes, 0U);
+}
+
+TEST(Streams, DeviceOperandsAreNotWaitedForAndTheHostWaitsItsTurn) {
+  const Context gpu;
+  const auto memory = allocate(gpu, Memory::managed, 12);
+  auto* x = static_cast<float*>(memory.get());
+  x[0] = 3;
+  for (const Backend backend : {Backend::inlay, Backend::cublas}) {
+    x[1] = 0;
+    machine.capturing = true;  // any wait is now an error
+    gemm(gpu, 1, vector<1>(x), vector<1>(x), 0, vector<1>(x + 1), {backend});
+    machine.capturing = false;
+    EXPECT_EQ(x[1], 0);
+    gemm(gpu, 1, vector<1>(x + 1), vector<1>(x), 0, vector<1>(x + 2), {Backend::cpu});
+    EXPECT_EQ(x[2], 27);
+  }
+}
+
+INLAY_ISOLATED_TEST(Streams, HostMemoryCannotBeCaptured) {
+  const cuda::DeviceScope scope(cuda::Device::get(0));
+  machine.capturing = true;
+  expect_refusal({}, Backend::automatic, "gemm: the stream is being captured");
+}
+
+TEST(Devices, TheCallersDeviceIsUsedAndRestored) {
+  expect_right(Context(1), Backend::cublas, sizeable);
+  EXPECT_EQ(fake::current_device(), -1);
+  const cuda::DeviceScope scope(cuda::Device::get(1));
+  EXPECT_EQ(Context().device(), 1);
+  expect_right(Context(0), Backend::cublas, sizeable_on_gpu);
+  EXPECT_EQ(fake::current_device(), 1);
+}
+
+TEST(Devices, MemoryOfAnotherGpuOrAMixedArrayIsRefused) {
+  const auto memory = allocate(Context(1), Memory::device, 4);
+  std::vector<float> host(3);
+  const std::vector<float*> pointers{host.data(), static_cast<float*>(memory.get())};
+  const auto c = batched(vector<1>(&host[1]), 2, 1);
+  const auto one = vector<1>(host.data());
+  EXPECT_EQ(error_of([&] { gemm(Context(0), 1, one, vector<1>(pointers[1]), 0, c); }),
+            "gemm: b is in the memory of GPU 1, but the context runs on GPU 0");
+  EXPECT_EQ(error_of([&] { gemm(Context(1), 1, batched(pointers.data(), col_major<1, 1>(), 2), one, 0, c); }),
+            "gemm: a[0] is in host memory and a[1] is not: an array cannot mix them");
+  EXPECT_EQ(error_of([] { Context(2); }), "there is no GPU 2: the last one is 1");
+}
+
+}  // namespace
+}  // namespace inlay::test

@@ -1,0 +1,123 @@
+// What only a real GPU can show: graphs, exhausted memory, and life beside the CUDA runtime.
+#include <cuda_runtime_api.h>
+
+#include <thread>
+
+#include "host/harness.hpp"
+#include "reference/judge.hpp"
+
+namespace inlay::test {
+namespace {
+
+const auto backends = testing::Values(Backend::inlay, Backend::cublas, Backend::automatic);
+INSTANTIATE_TEST_SUITE_P(On, EveryBackend, backends, backend_name);
+INSTANTIATE_TEST_SUITE_P(On, GpuBackend, backends, backend_name);
+
+class RuntimeStream {
+ public:
+  RuntimeStream() { EXPECT_EQ(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), cudaSuccess); }
+  ~RuntimeStream() { cudaStreamDestroy(stream_); }
+  RuntimeStream(const RuntimeStream&) = delete;
+  RuntimeStream& operator=(const RuntimeStream&) = delete;
+
+  Context context() const { return Context(0, stream_); }
+
+  /// Captures what `enqueue` does, and runs it `times` times.
+  void replay(int times, const std::function<void()>& enqueue) const {
+    ASSERT_EQ(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal), cudaSuccess);
+    EXPECT_EQ(error_of(enqueue), "no error");
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t ready = nullptr;
+    ASSERT_EQ(cudaStreamEndCapture(stream_, &graph), cudaSuccess);
+    ASSERT_EQ(cudaGraphInstantiate(&ready, graph, 0), cudaSuccess);
+    for (int i = 0; i < times; ++i) EXPECT_EQ(cudaGraphLaunch(ready, stream_), cudaSuccess);
+    EXPECT_EQ(cudaStreamSynchronize(stream_), cudaSuccess);
+    cudaGraphExecDestroy(ready);
+    cudaGraphDestroy(graph);
+  }
+
+ private:
+  cudaStream_t stream_ = nullptr;
+};
+
+TEST_P(GpuBackend, AWarmCallCanBeCaptured) {
+  const RuntimeStream stream;
+  const Context gpu = stream.context();
+  const Side side{.memory = Memory::device};
+  const Matrix a = Matrix::random({}, {9, 5, 37}, 1);
+  const Matrix b = Matrix::random({}, {5, 7, 37}, 2);
+  const Matrix c = Matrix::random({}, {9, 7, 37}, 3);
+  const Placed placed_a(gpu, a, side);
+  const Placed placed_b(gpu, b, side);
+  const Placed placed_c(gpu, c, side);
+  const auto run = [&](double alpha, double beta) {
+    detail::gemm(gpu, {{alpha}, placed_a.operand(), placed_b.operand(), {beta}, placed_c.operand()},
+                 options());
+  };
+  const auto step = [&] {
+    run(0, 2);
+    run(1, 1);
+  };
+  std::thread(step).join();  // warm is a property of the process, not of a thread
+  stream.replay(2, step);
+
+  const auto verdict =
+      reference::judge({{7}, a.operand(), b.operand(), {8}, c.operand()}, placed_c.fetch().operand());
+  EXPECT_LT(verdict.frobenius_error, 1e-6);
+}
+
+TEST_P(GpuBackend, HostMemoryIsRefusedWithoutSpoilingACapture) {
+  const RuntimeStream stream;
+  stream.replay(1, [&] {
+    EXPECT_EQ(error_of([&] { expect_right(stream.context(), GetParam(), {}); }),
+              "gemm: the stream is being captured, so the call can use neither host memory nor the CPU");
+  });
+}
+
+TEST_P(GpuBackend, WorksOnTheRuntimesStreamOrderedMemory) {
+  const RuntimeStream stream;
+  const Context gpu = stream.context();
+  const std::vector<float> ones(45 + 35, 1);
+  std::vector<float> result(63);
+  void* memory = nullptr;
+  ASSERT_EQ(cudaMallocAsync(&memory, 1024, gpu.stream()), cudaSuccess);
+  auto* data = static_cast<float*>(memory);
+  cudaMemcpyAsync(data, ones.data(), 4 * ones.size(), cudaMemcpyHostToDevice, gpu.stream());
+  const Report report =
+      gemm(gpu, 1, matrix<9, 5>(data), matrix<5, 7>(data + 45), 0, matrix<9, 7>(data + 80), options());
+  cudaMemcpyAsync(result.data(), data + 80, 4 * result.size(), cudaMemcpyDeviceToHost, gpu.stream());
+  cudaFreeAsync(memory, gpu.stream());
+  gpu.synchronize();
+  EXPECT_NE(report.backend, Backend::cpu);
+  EXPECT_EQ(result, std::vector<float>(63, 5));
+  EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+}
+
+class Gpu : public testing::Test {
+  void SetUp() override { require_gpu(); }
+};
+
+TEST_F(Gpu, FactsAgreeWithTheRuntime) {
+  cudaDeviceProp properties{};
+  ASSERT_EQ(cudaGetDeviceProperties(&properties, 0), cudaSuccess);
+  const cuda::DeviceFacts& facts = cuda::Device::get(0).facts();
+  EXPECT_EQ(facts.name, properties.name);
+  EXPECT_EQ(facts.sm, 10 * properties.major + properties.minor);
+  EXPECT_EQ(facts.multiprocessors, properties.multiProcessorCount);
+  EXPECT_EQ(static_cast<std::size_t>(facts.shared_bytes_per_block), properties.sharedMemPerBlockOptin);
+  EXPECT_EQ(facts.memory_bytes, properties.totalGlobalMem);
+}
+
+TEST_F(Gpu, ExhaustedMemoryIsAnErrorThatLeavesTheGpuUsable) {
+  cuda::Device& device = cuda::Device::get(0);
+  const std::size_t bytes = 2 * device.facts().memory_bytes;
+  const std::string start = "GPU 0 is out of memory: " + std::to_string(bytes) + " bytes are needed and ";
+  for (const std::string& error : {error_of([&] { cuda::Buffer(device, bytes); }),
+                                   error_of([&] { cuda::Buffer(device, bytes, nullptr); })}) {
+    EXPECT_TRUE(error.starts_with(start)) << error;
+  }
+  expect_right(Context(), Backend::inlay, {});
+}
+
+}  // namespace
+}  // namespace inlay::test

@@ -1,0 +1,100 @@
+// Operands in each kind of memory, and their way through a small workspace, on the GPU backends.
+#include "cuda/stream.hpp"
+#include "host/harness.hpp"
+
+namespace inlay::test {
+namespace {
+
+TEST_P(GpuBackend, EveryMixOfMemories) {
+  const auto all = {Memory::host, Memory::pinned, Memory::managed, Memory::device};
+  Case given{.batch = 37};
+  for (const Memory a : all) {
+    for (const Memory b : all) {
+      for (const Memory c : all) {
+        SCOPED_TRACE(100 * static_cast<int>(a) + 10 * static_cast<int>(b) + static_cast<int>(c));
+        given.a.memory = a;
+        given.b.memory = b;
+        given.c.memory = c;
+        check(given);
+      }
+    }
+  }
+}
+
+TEST_P(GpuBackend, ArraysOfPointersInDeviceMemory) {
+  Case given = Case{.batch = 37}.in(Memory::device);
+  given.a.array = given.b.array = given.c.array = Array::device;
+  check(given);
+  given.b.array = Array::host;
+  check(given);
+  given.b.memory = Memory::host;
+  check_beyond_cublas(given);
+}
+
+TEST_P(GpuBackend, HostMatricesThroughHostArrays) {
+  Case given{.batch = 37};
+  given.a.array = given.c.array = Array::host;
+  given.b.memory = Memory::device;
+  check(given);
+}
+
+TEST_P(GpuBackend, ABatchLargerThanTheWorkspace) {
+  Case given{.batch = 2000, .workspace_limit = 16 << 10};
+  given.c.storage = {Order::column_major, 11, 100, 1, 1};
+  check(given);
+  given.a.memory = Memory::device;
+  given.beta = {0};
+  check(given);
+}
+
+TEST_P(GpuBackend, AProductLargerThanTheWorkspace) {
+  Case given{.m = 300, .n = 200, .k = 132, .workspace_limit = 128 << 10};
+  given.c.storage.leading = 303;
+  check(given);
+}
+
+TEST_P(GpuBackend, ADepthLargerThanTheWorkspaceStillRoundsOnce) {
+  const Type bf16{Real::bf16};
+  Case given = Case{.m = 8, .n = 8, .k = 16384, .workspace_limit = 16 << 10}.of(bf16, bf16);
+  given.c.storage.leading = 9;
+  check(given);
+  given.c.memory = Memory::device;
+  check(given);
+}
+
+TEST_P(GpuBackend, AStreamOfTheCallers) {
+  const cuda::DeviceScope scope(cuda::Device::get(0));
+  const cuda::Stream stream;
+  for (const Memory memory : {Memory::device, Memory::pinned}) {
+    expect_right(Context(0, stream.handle()), GetParam(), Case{.batch = 2000}.in(memory));
+  }
+}
+
+TEST_P(GpuBackend, TheCpuTakesManagedMemoryAndRefusesDeviceMemory) {
+  expect_right(context(), Backend::cpu, Case{}.in(Memory::managed));
+  Case given;
+  given.b.memory = Memory::device;
+  EXPECT_EQ(error_of([&] { expect_right(context(), Backend::cpu, given); }),
+            "gemm: the cpu backend cannot run: b is in device memory");
+
+  const auto memory = allocate(context(), Memory::device, 8);
+  const auto x = vector<1>(static_cast<float*>(memory.get()));
+  float y = 0;
+  EXPECT_EQ(error_of([&] { gemm(Context::cpu(), 1, x, x, 0, vector<1>(&y)); }),
+            "gemm: no backend can run: a is in device memory; the context is the CPU's");
+}
+
+TEST_P(GpuBackend, ComplexDeviceElementsMustBeAlignedWhole) {
+  const auto memory = allocate(context(), Memory::device, 64);
+  const auto at = [&](int offset) {
+    return Operand{{Real::fp32, true}, static_cast<char*>(memory.get()) + offset, 1, 1};
+  };
+  const std::string error = error_of([&] {
+    detail::gemm(context(), {{1}, at(0), at(12), {0}, at(32)}, options());
+  });
+  EXPECT_TRUE(error.starts_with("gemm: b is at 0x") && error.ends_with("c, which is not aligned to 8 bytes"))
+      << error;
+}
+
+}  // namespace
+}  // namespace inlay::test

@@ -1,0 +1,71 @@
+// The real kernels' way from a host call through NVRTC to a launch, on the fake machine.
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <inlay/host.hpp>
+
+#include "cuda/kernel.hpp"
+#include "cuda/memory.hpp"
+#include "host/fake/machine.hpp"
+#include "jit/compiler.hpp"
+
+namespace {
+thread_local long allocations = 0;
+}
+
+[[gnu::noinline]] void* operator new(std::size_t bytes) {
+  ++allocations;
+  if (void* memory = std::malloc(bytes)) return memory;
+  throw std::bad_alloc();
+}
+[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
+
+namespace inlay::detail {
+namespace {
+
+const bool installed = (fake::install(), setenv("INLAY_CACHE_DIR", "/dev/null", 1) == 0);
+
+Report multiply(int device, const cuda::Buffer& memory, int batch, Backend backend) {
+  const auto items = [&](i64 index) {
+    return batched(matrix<4, 4>(static_cast<float*>(memory.data()) + 1024 * index), batch);
+  };
+  return gemm(Context(device), 1, items(0), items(1), 0, items(2), {backend});
+}
+
+TEST(WarmCall, AllocatesNothingAndCompilesNothing) {
+  fake::state().drops_work = true;
+  const cuda::Buffer memory(cuda::Device::get(0), 1 << 14);
+  for (const Backend backend : {Backend::automatic, Backend::inlay, Backend::cublas}) {
+    multiply(0, memory, 8, backend);
+    const int calls = fake::state().launches + fake::state().cublas_calls;
+    const long before = allocations;
+    multiply(0, memory, 64, backend);
+    EXPECT_EQ(allocations, before);
+    EXPECT_EQ(fake::state().launches + fake::state().cublas_calls, calls + 1);
+  }
+  EXPECT_EQ(jit::statistics().compiled, 1);
+  EXPECT_EQ(fake::state().waits, 0);
+}
+
+TEST(Kernels, AreCompiledOnceAndLoadedOnEachDevice) {
+  for (const int device : {0, 1, 0, 1}) {
+    multiply(device, cuda::Buffer(cuda::Device::get(device), 1 << 14), 8, Backend::inlay);
+  }
+  EXPECT_EQ(jit::statistics().compiled, 1);
+  EXPECT_EQ(fake::state().modules, 2);
+}
+
+TEST(Kernels, TooMuchSharedMemoryIsRefusedWithTheNumbers) {
+  const jit::Code& code = jit::compile({"inlay/core/config.hpp", "idle", {90}, "__global__ void idle() {}"});
+  const cuda::Kernel kernel(cuda::Device::get(0), code.image, code.symbol);
+  try {
+    kernel.with_shared_bytes(300000);
+    FAIL() << "it was accepted";
+  } catch (const Error& error) {
+    EXPECT_STREQ(error.what(), "a kernel needs 300000 bytes of shared memory, and 232448 are available");
+  }
+}
+
+}  // namespace
+}  // namespace inlay::detail
