@@ -6,8 +6,10 @@ target_include_directories(inlay_source INTERFACE ${PROJECT_SOURCE_DIR}/src)
 target_compile_features(inlay_source INTERFACE cxx_std_20)
 target_compile_definitions(inlay_source INTERFACE INLAY_WITH_CUDA=${INLAY_WITH_CUDA}
                                                   INLAY_VERSION="${PROJECT_VERSION}")
-target_link_libraries(inlay_source INTERFACE inlay::device fmt::fmt-header-only nlohmann_json::nlohmann_json
-                                             OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(inlay_source INTERFACE inlay::device nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX
+                                             Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(inlay_source SYSTEM
+                           INTERFACE $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
 if(INLAY_WITH_CUDA)
   target_include_directories(inlay_source SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
 endif()

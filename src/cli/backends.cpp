@@ -1,9 +1,8 @@
 #include "cli/backends.hpp"
 
-#include <fmt/core.h>
-
 #include "cuda/library.hpp"
 #include "host/type_names.hpp"
+#include "text/text.hpp"
 
 namespace inlay::cli {
 
@@ -18,7 +17,7 @@ const char* obstacle_to(Backend backend, const Context& context) {
 
 void require_available(Backend backend, const Context& context) {
   if (const char* obstacle = obstacle_to(backend, context)) {
-    throw Error(fmt::format("the {} backend cannot run: {}", detail::name_of(backend), obstacle));
+    throw Error(detail::text("the {} backend cannot run: {}", detail::name_of(backend), obstacle));
   }
 }
 

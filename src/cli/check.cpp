@@ -1,5 +1,4 @@
 // inlay check: compares each backend with the reference.
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <vector>
@@ -10,6 +9,7 @@
 #include "cli/trials.hpp"
 #include "host/type_names.hpp"
 #include "npy/file.hpp"
+#include "text/text.hpp"
 
 namespace inlay::cli {
 namespace {
@@ -98,7 +98,7 @@ Json to_json(const Plan& plan) {
 
 std::string table_row(std::string_view backend, std::string_view types, std::string_view precision,
                       std::string_view error, std::string_view ratio, std::string_view result) {
-  return fmt::format("{:<9}{:<15}{:<11}{:<10}{:<13}{}\n", backend, types, precision, error, ratio, result);
+  return detail::text("{:<9}{:<15}{:<11}{:<10}{:<13}{}\n", backend, types, precision, error, ratio, result);
 }
 
 /// One row for all shapes, with their worst figures, and below it a line for each shape that did not pass.
@@ -106,7 +106,7 @@ std::string describe(std::span<const Trial> shapes) {
   const Trial& first = shapes.front();
   const auto& [input, output, precision] = first.types;
   const std::string types =
-      input == output ? name_of(input) : fmt::format("{} -> {}", name_of(input), name_of(output));
+      input == output ? name_of(input) : detail::text("{} -> {}", name_of(input), name_of(output));
   Result result = Result::skipped;
   double error = 0;
   double ratio = 0;
@@ -119,15 +119,15 @@ std::string describe(std::span<const Trial> shapes) {
     measured = measured || trial.verdict.compared > 0;
     if (trial.result == Result::passed) continue;
     const TrialShape& shape = trial.shape;
-    notes += fmt::format("  {} {} (m {}, n {}, k {}, batch {}): {}\n", name_of(trial.result), shape.name,
-                         shape.m, shape.n, shape.k, shape.batch, npy::escaped(trial.detail));
+    notes += detail::text("  {} {} (m {}, n {}, k {}, batch {}): {}\n", name_of(trial.result), shape.name,
+                          shape.m, shape.n, shape.k, shape.batch, npy::escaped(trial.detail));
   }
-  const std::string outcome = result == Result::skipped  ? fmt::format("skipped: {}", first.detail)
+  const std::string outcome = result == Result::skipped  ? detail::text("skipped: {}", first.detail)
                               : result == Result::failed ? "FAILED"
                                                          : "passed";
   return table_row(name_of(first.backend), types, name_of(precision),
-                   measured ? fmt::format("{:.1e}", error) : "-",
-                   measured ? fmt::format("{:.2f}", ratio) : "-", outcome) +
+                   measured ? detail::text("{:.1e}", error) : "-",
+                   measured ? detail::text("{:.2f}", ratio) : "-", outcome) +
          (result == Result::skipped ? "" : notes);
 }
 
@@ -139,10 +139,10 @@ std::string describe(const Plan& plan) {
   }
   text += '\n';
   for (const auto& [backend, reason] : plan.absent) {
-    text += fmt::format("Skipped the {} backend: {}\n", name_of(backend), npy::escaped(reason));
+    text += detail::text("Skipped the {} backend: {}\n", name_of(backend), npy::escaped(reason));
   }
-  return text + fmt::format("{} products passed, {} failed, {} skipped\n", plan.count(Result::passed),
-                            plan.count(Result::failed), plan.count(Result::skipped));
+  return text + detail::text("{} products passed, {} failed, {} skipped\n", plan.count(Result::passed),
+                             plan.count(Result::failed), plan.count(Result::skipped));
 }
 
 }  // namespace

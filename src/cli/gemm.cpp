@@ -1,5 +1,4 @@
 // inlay gemm: multiplies two .npy files. The result is written piece by piece and never held whole.
-#include <fmt/core.h>
 #include <sys/sysinfo.h>
 
 #include <algorithm>
@@ -13,6 +12,7 @@
 #include "npy/cast.hpp"
 #include "npy/output_file.hpp"
 #include "npy/reader.hpp"
+#include "text/text.hpp"
 
 namespace inlay::cli {
 namespace {
@@ -41,8 +41,8 @@ void require_memory(double bytes) {
   if (sysinfo(&machine) != 0) return;
   const double total = static_cast<double>(machine.totalram + machine.totalswap) * machine.mem_unit;
   if (bytes <= total) return;
-  throw Error(fmt::format("out of memory: the inputs need {:.1f} GiB, and this machine has {:.1f} GiB",
-                          bytes / 0x1p30, total / 0x1p30));
+  throw Error(detail::text("out of memory: the inputs need {:.1f} GiB, and this machine has {:.1f} GiB",
+                           bytes / 0x1p30, total / 0x1p30));
 }
 
 /// The CPU widens mixed inputs as it goes, at no cost in memory, but cuBLAS takes one type. And int64 times
@@ -65,14 +65,6 @@ Inputs load(npy::Reader& a, npy::Reader& b, Dtype result, bool on_gpu) {
 Type computed_type(const Matmul& matmul) {
   if (matmul.result().dtype.kind != Dtype::Kind::boolean) return matmul.result().dtype.type();
   return {matmul.depth() > std::numeric_limits<int>::max() ? Real::int64 : Real::int32};
-}
-
-/// Packs the counts into bools at the front of `data`.
-void counts_to_bools(char* data, i64 count, i64 width) {
-  for (i64 i = 0; i < count; ++i) {
-    data[i] = static_cast<char>(
-        std::any_of(data + i * width, data + (i + 1) * width, [](char x) { return x != 0; }));
-  }
 }
 
 /// A piece should take a second or two at most. On a GPU each one uploads B again, so it may be as large as
@@ -119,8 +111,8 @@ Outcome multiply(const Context& context, const Matmul& matmul, const Inputs& inp
 /// A lower precision is for fp32 results alone: an fp32 input must not spoil an fp64 one.
 Precision precision_for(Dtype result, Precision asked) {
   if (result.type().real == Real::fp32 || asked == Precision::native) return asked;
-  note(fmt::format("--precision {} applies to float32 and complex64 only, so this {} product ignores it",
-                   detail::name_of(asked), result.name()));
+  note(detail::text("--precision {} applies to float32 and complex64 only, so this {} product ignores it",
+                    detail::name_of(asked), result.name()));
   return Precision::native;
 }
 
@@ -163,8 +155,8 @@ void run_gemm(const GemmArguments& arguments, Console& console) {
   }
   const std::string precision = options.precision == Precision::native
                                     ? ""
-                                    : fmt::format(", {} precision", detail::name_of(options.precision));
-  print(fmt::format(
+                                    : detail::text(", {} precision", detail::name_of(options.precision));
+  print(detail::text(
             "output   {}\nshape    {}\ndtype    {}{}\nbackend  {}\nreason   {}\ntime     {} for the product, "
             "{} in all\n",
             npy::escaped(arguments.output), npy::format_shape(result.shape), result.dtype.name(), precision,

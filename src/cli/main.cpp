@@ -1,6 +1,5 @@
 // The command line: its grammar, and how a run ends.
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,6 +11,7 @@
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "npy/file.hpp"
+#include "text/text.hpp"
 
 namespace inlay::cli {
 namespace {
@@ -49,7 +49,7 @@ class CommandLine {
     } catch (const CLI::RuntimeError& reported) {
       return reported.get_exit_code();
     } catch (const CLI::ParseError& error) {
-      return fail(fmt::format("{} (see '{} --help')", usage_fault(error), command_name()), exit_usage);
+      return fail(detail::text("{} (see '{} --help')", usage_fault(error), command_name()), exit_usage);
     } catch (const std::bad_alloc&) {
       return fail("out of memory", exit_failure);
     } catch (const std::exception& error) {
@@ -62,7 +62,7 @@ class CommandLine {
     try {
       app_.parse(static_cast<int>(words.size()), words.data());
     } catch (const CLI::CallForVersion& version) {
-      return print(fmt::format("{}\n", version.what()));
+      return print(detail::text("{}\n", version.what()));
     } catch (const CLI::CallForHelp&) {
       return print(app_.help());
     }
@@ -115,7 +115,7 @@ class CommandLine {
 
   std::string command_name() const {
     const auto chosen = app_.get_subcommands();
-    return chosen.empty() ? "inlay" : fmt::format("inlay {}", chosen.front()->get_name());
+    return chosen.empty() ? "inlay" : detail::text("inlay {}", chosen.front()->get_name());
   }
 
   /// A word that was not understood is the likelier cause than whatever is missing because of it.
@@ -127,7 +127,7 @@ class CommandLine {
     const char* kind = word.starts_with('-')            ? "unknown option"
                        : app_.get_subcommands().empty() ? "unknown command"
                                                         : "unexpected argument";
-    return fmt::format("{} {}", kind, npy::quote(word));
+    return detail::text("{} {}", kind, npy::quote(word));
   }
 
   /// bench's --json names a file instead.
@@ -142,7 +142,7 @@ class CommandLine {
       std::fputs(to_text({{"ok", false}, {"error", cause}}).c_str(), console_.stream);
       if (console_.stream == stderr) return;
     }
-    std::fputs(fmt::format("inlay: {}\n", npy::escaped(cause)).c_str(), stderr);
+    std::fputs(detail::text("inlay: {}\n", npy::escaped(cause)).c_str(), stderr);
   }
 
   CLI::App app_{"Dense linear algebra on the GPU, or on the CPU where there is none.", "inlay"};

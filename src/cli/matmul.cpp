@@ -1,11 +1,10 @@
 #include "cli/matmul.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "inlay/host/options.hpp"
+#include "text/text.hpp"
 
 namespace inlay::cli {
 namespace {
@@ -49,23 +48,24 @@ Operand place(Operand layout, const Operand& array, i64 offset, i64 batch, i64 b
 
 Matmul::Matmul(const npy::Header& a, const npy::Header& b) {
   const auto refusal = [&](const std::string& cause) {
-    return Error(fmt::format("cannot multiply {} by {}: {}", npy::format_shape(a.shape),
-                             npy::format_shape(b.shape), cause));
+    return Error(detail::text("cannot multiply {} by {}: {}", npy::format_shape(a.shape),
+                              npy::format_shape(b.shape), cause));
   };
   if (a.shape.empty() || b.shape.empty()) {
-    throw refusal(fmt::format("{} is a scalar, not a vector or a matrix", a.shape.empty() ? "A" : "B"));
+    throw refusal(detail::text("{} is a scalar, not a vector or a matrix", a.shape.empty() ? "A" : "B"));
   }
   a_ = matrix_of(a, true);
   b_ = matrix_of(b, false);
   if (a_.cols != b_.rows)
-    throw refusal(fmt::format("the inner dimensions {} and {} differ", a_.cols, b_.rows));
+    throw refusal(detail::text("the inner dimensions {} and {} differ", a_.cols, b_.rows));
 
   std::vector<Axis> axes;
   for (std::size_t from_end = std::max(a.shape.size(), b.shape.size()) - 1; from_end >= 2; --from_end) {
     const auto [a_count, a_stride] = axis_of(a, from_end);
     const auto [b_count, b_stride] = axis_of(b, from_end);
     if (a_count != b_count && a_count != 1 && b_count != 1) {
-      throw refusal(fmt::format("the batch dimensions {} and {} differ, and neither is 1", a_count, b_count));
+      throw refusal(
+          detail::text("the batch dimensions {} and {} differ, and neither is 1", a_count, b_count));
     }
     axes.push_back({a_count == 1 ? b_count : a_count, a_stride, b_stride});
     result_.shape.push_back(axes.back().count);
@@ -147,6 +147,13 @@ void Matmul::for_each_piece(const Operand& a, const Operand& b, PieceLimits limi
             std::min(most_rows, m - row), std::min(most_items, inner_.count - item));
       }
     }
+  }
+}
+
+void counts_to_bools(char* data, i64 count, i64 width) {
+  for (i64 i = 0; i < count; ++i) {
+    data[i] = static_cast<char>(
+        std::any_of(data + i * width, data + (i + 1) * width, [](char x) { return x != 0; }));
   }
 }
 

@@ -55,4 +55,7 @@ class Matmul {
   Axis inner_;               ///< The batch of each product.
 };
 
+/// Packs `count` integers of `width` bytes into bools at the front of `data`.
+void counts_to_bools(char* data, i64 count, i64 width);
+
 }  // namespace inlay::cli

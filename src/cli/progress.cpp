@@ -1,12 +1,12 @@
 #include "cli/progress.hpp"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <utility>
+#include "text/text.hpp"
 
 namespace inlay::cli {
 namespace {
@@ -35,8 +35,8 @@ void Progress::advance(double work) {
   if (now < next_report_ || done_ <= 0 || done_ >= total_) return;
   next_report_ = now + (terminal_ ? 0.1 : 5);
   const std::string line =
-      fmt::format("{}: {:.0f}%, about {:.0f} s left", label_, std::floor(100 * done_ / total_),
-                  std::ceil(now * (total_ - done_) / done_));
+      detail::text("{}: {:.0f}%, about {:.0f} s left", label_, std::floor(100 * done_ / total_),
+                   std::ceil(now * (total_ - done_) / done_));
   std::fputs((terminal_ ? erase_line + line : line + '\n').c_str(), stderr);
   drawn_ = terminal_;
 }

@@ -1,5 +1,4 @@
 // inlay status: what this machine offers.
-#include <fmt/core.h>
 
 #include "cli/backends.hpp"
 #include "cli/commands.hpp"
@@ -9,6 +8,7 @@
 #include "host/type_names.hpp"
 #include "jit/compiler.hpp"
 #include "npy/file.hpp"
+#include "text/text.hpp"
 
 namespace inlay::cli {
 namespace {
@@ -22,23 +22,23 @@ struct Status {
   Json json{{"ok", true}};
 
   void add(std::string_view label, const std::string& line, const char* key, Json value) {
-    text += fmt::format("{:<10}{}\n", label, npy::escaped(line));
+    text += detail::text("{:<10}{}\n", label, npy::escaped(line));
     json[key] = std::move(value);
   }
 
   void add_absent(std::string_view label, const char* key, const std::string& reason) {
-    add(label, fmt::format("none: {}", reason), key, {{"available", false}, {"reason", reason}});
+    add(label, detail::text("none: {}", reason), key, {{"available", false}, {"reason", reason}});
   }
 };
 
 void add_gpu(Status& status, const Context& context) {
   if (!context.has_gpu()) return status.add_absent("gpu", "gpu", context.why_no_gpu());
   const cuda::DeviceFacts& facts = cuda::Device::get(context.device()).facts();
-  const std::string capability = fmt::format("{}.{}", facts.sm / 10, facts.sm % 10);
+  const std::string capability = detail::text("{}.{}", facts.sm / 10, facts.sm % 10);
   status.add("gpu",
-             fmt::format("{} (device {} of {}), compute capability {}, {} multiprocessors, {:.1f} GiB",
-                         facts.name, context.device(), cuda::device_count(), capability,
-                         facts.multiprocessors, static_cast<double>(facts.memory_bytes) / 0x1p30),
+             detail::text("{} (device {} of {}), compute capability {}, {} multiprocessors, {:.1f} GiB",
+                          facts.name, context.device(), cuda::device_count(), capability,
+                          facts.multiprocessors, static_cast<double>(facts.memory_bytes) / 0x1p30),
              "gpu",
              {{"available", true},
               {"name", facts.name},
@@ -52,15 +52,15 @@ void add_gpu(Status& status, const Context& context) {
 void add_library(Status& status, const char* name, const cuda::LibraryStatus& library,
                  const char* prefix = "") {
   if (!library.loaded()) return status.add_absent(name, name, library.failure);
-  const std::string version = fmt::format("{}.{}", library.major, library.minor);
-  status.add(name, fmt::format("{}{} ({})", prefix, version, library.path), name,
+  const std::string version = detail::text("{}.{}", library.major, library.minor);
+  status.add(name, detail::text("{}{} ({})", prefix, version, library.path), name,
              {{"available", true}, {"version", version}, {"path", library.path}});
 }
 
 void add_cpu(Status& status) {
   const char* isa = cpu::name_of(cpu::chosen_isa());
   const int threads = cpu::thread_count();
-  status.add("cpu", fmt::format("{}, {} thread{}", isa, threads, threads == 1 ? "" : "s"), "cpu",
+  status.add("cpu", detail::text("{}, {} thread{}", isa, threads, threads == 1 ? "" : "s"), "cpu",
              {{"instruction_set", isa}, {"threads", threads}});
 }
 
@@ -69,7 +69,7 @@ void add_backends(Status& status, const Context& context) {
   Json list = Json::array();
   for (const Backend backend : real_backends) {
     if (obstacle_to(backend, context) != nullptr) continue;
-    names += fmt::format("{}{}", names.empty() ? "" : ", ", detail::name_of(backend));
+    names += detail::text("{}{}", names.empty() ? "" : ", ", detail::name_of(backend));
     list.push_back(detail::name_of(backend));
   }
   status.add("backends", names, "backends", list);

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cuda/driver.hpp"
-#include "cuda/text.hpp"
+#include "text/text.hpp"
 
 #define INLAY_CUBLAS_FUNCTIONS(X) \
   X(cublasGetProperty)            \

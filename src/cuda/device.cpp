@@ -4,8 +4,8 @@
 #include <deque>
 
 #include "cuda/driver.hpp"
-#include "cuda/text.hpp"
 #include "inlay/host/options.hpp"
+#include "text/text.hpp"
 
 #if __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>

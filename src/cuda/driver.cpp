@@ -1,7 +1,7 @@
 #include "cuda/driver.hpp"
 
-#include "cuda/text.hpp"
 #include "inlay/host/options.hpp"
+#include "text/text.hpp"
 
 namespace inlay::detail::cuda {
 namespace {

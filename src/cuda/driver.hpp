@@ -73,7 +73,8 @@ inline void check(CUresult result, const char* action) {
 
 inline CUdeviceptr address_of(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
 
-/// Lets this thread do one-time set-up without invalidating a graph that some thread is capturing.
+/// Lets this thread set up, allocate or wait without invalidating a graph that some thread is capturing in
+/// another stream.
 class RelaxedCapture {
  public:
   RelaxedCapture() { driver_.cuThreadExchangeStreamCaptureMode(&mode_); }

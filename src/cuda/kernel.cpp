@@ -1,8 +1,8 @@
 #include "cuda/kernel.hpp"
 
 #include "cuda/driver.hpp"
-#include "cuda/text.hpp"
 #include "inlay/host/options.hpp"
+#include "text/text.hpp"
 
 namespace inlay::detail::cuda {
 

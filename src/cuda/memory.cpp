@@ -3,8 +3,8 @@
 #include <array>
 
 #include "cuda/driver.hpp"
-#include "cuda/text.hpp"
 #include "inlay/host/options.hpp"
+#include "text/text.hpp"
 
 namespace inlay::detail::cuda {
 namespace {
@@ -46,6 +46,7 @@ Buffer::Buffer(Device& device, std::size_t bytes) : size_(bytes) {
 Buffer::Buffer(Device& device, std::size_t bytes, StreamHandle stream) : size_(bytes) {
   if (bytes == 0) return;
   const DeviceScope scope(device);
+  const RelaxedCapture relaxed;
   CUmemoryPool pool = device.pool();
   CUdeviceptr address = 0;
   check_allocation(pool != nullptr ? driver().cuMemAllocFromPoolAsync(&address, bytes, pool, stream)
@@ -57,6 +58,7 @@ Buffer::Buffer(Device& device, std::size_t bytes, StreamHandle stream) : size_(b
 void Buffer::Free::operator()(void* memory) const {
   const Driver& api = driver();
   if (api.cuCtxPushCurrent(device->context()) != CUDA_SUCCESS) return;  // the driver has shut down
+  const RelaxedCapture relaxed;
   if (ordered && device->pool() != nullptr) {
     api.cuMemFreeAsync(address_of(memory), stream);
   } else {

@@ -8,8 +8,8 @@
 #include <memory>
 
 #include "cuda/library.hpp"
-#include "cuda/text.hpp"
 #include "inlay/host/options.hpp"
+#include "text/text.hpp"
 
 #define INLAY_NVRTC_FUNCTIONS(X) \
   X(nvrtcVersion)                \

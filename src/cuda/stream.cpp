@@ -5,6 +5,7 @@
 namespace inlay::detail::cuda {
 
 void synchronize(StreamHandle stream) {
+  const RelaxedCapture relaxed;
   check(driver().cuStreamSynchronize(stream), "finish the GPU's work");
 }
 

@@ -1,8 +1,8 @@
 #include "host/choice.hpp"
 
-#include "cuda/text.hpp"
 #include "host/cublas_gemm.hpp"
 #include "host/type_names.hpp"
+#include "text/text.hpp"
 
 namespace inlay::detail {
 namespace {

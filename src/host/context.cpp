@@ -1,7 +1,6 @@
-#include <fmt/core.h>
-
 #include "cuda/stream.hpp"
 #include "inlay/host.hpp"
+#include "text/text.hpp"
 
 namespace inlay {
 namespace {
@@ -25,8 +24,8 @@ Context::Context() {
 Context::Context(int device, CUstream_st* stream) : device_(device), stream_(stream) {
   const cuda::DeviceFacts& facts = cuda::Device::get(device).facts();
   if (facts.sm < oldest_sm) {
-    throw Error(fmt::format("GPU {} ({}) is sm_{}, and Inlay needs sm_{} or later", device, facts.name,
-                            facts.sm, oldest_sm));
+    throw Error(detail::text("GPU {} ({}) is sm_{}, and Inlay needs sm_{} or later", device, facts.name,
+                             facts.sm, oldest_sm));
   }
 }
 

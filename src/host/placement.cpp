@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "cuda/text.hpp"
 #include "host/validate.hpp"
+#include "text/text.hpp"
 
 namespace inlay::detail {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "cuda/text.hpp"
 #include "inlay/host/options.hpp"
+#include "text/text.hpp"
 
 namespace inlay::detail {
 namespace {

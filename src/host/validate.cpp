@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "cuda/text.hpp"
 #include "host/overlap.hpp"
 #include "host/type_names.hpp"
+#include "text/text.hpp"
 
 namespace inlay::detail {
 namespace {

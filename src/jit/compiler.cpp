@@ -9,10 +9,10 @@
 
 #include "cuda/device.hpp"
 #include "cuda/library.hpp"
-#include "cuda/text.hpp"
 #include "inlay/host/options.hpp"
 #include "jit/disk_cache.hpp"
 #include "jit/headers.hpp"
+#include "text/text.hpp"
 
 namespace inlay::detail::jit {
 namespace {

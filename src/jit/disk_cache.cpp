@@ -10,7 +10,7 @@
 #include <fstream>
 #include <string_view>
 
-#include "cuda/text.hpp"
+#include "text/text.hpp"
 
 namespace inlay::detail::jit {
 namespace {

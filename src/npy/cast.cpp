@@ -1,13 +1,12 @@
 #include "npy/cast.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <cstring>
 
 #include "cpu/visit.hpp"
 #include "inlay/core/arithmetic.hpp"
+#include "text/text.hpp"
 
 namespace inlay::npy {
 namespace {
@@ -43,9 +42,9 @@ void widen(Array& array, Dtype dtype) {
   const Type from = header.dtype.type();
   const Type to = dtype.type();
   if (from != to) {
-    const std::string purpose = fmt::format("{} as {}", format_shape(header.shape), dtype.name());
+    const std::string purpose = detail::text("{} as {}", format_shape(header.shape), dtype.name());
     const std::optional<i64> bytes = array_bytes(header.shape, dtype);
-    if (!bytes) throw Error(fmt::format("{} is more than 2^63 bytes", purpose));
+    if (!bytes) throw Error(detail::text("{} is more than 2^63 bytes", purpose));
     array.data.resize(*bytes, purpose);
     const i64 parts = *bytes / dtype.bytes * (from.complex ? 2 : 1);
     (to.is_integer() ? widen_through<i64> : widen_through<double>)(array.data.data(), parts, from, to);

@@ -1,12 +1,11 @@
 #include "npy/dictionary.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <charconv>
 #include <optional>
 
 #include "inlay/host/options.hpp"
+#include "text/text.hpp"
 
 namespace inlay::npy {
 namespace {
@@ -33,24 +32,24 @@ class Parser {
       } else if (key == "shape") {
         shape = tuple();
       } else {
-        throw Error(fmt::format("has a damaged header: unknown key {}", quote(key.substr(0, 20))));
+        throw Error(detail::text("has a damaged header: unknown key {}", quote(key.substr(0, 20))));
       }
       if (!next_is("}")) expect(",");
     }
     skip_spaces();
     if (!rest_.empty()) fail("the end");
     if (!descr || !fortran_order || !shape) {
-      throw Error(fmt::format("has a damaged header: no '{}'", !descr   ? "descr"
-                                                               : !shape ? "shape"
-                                                                        : "fortran_order"));
+      throw Error(detail::text("has a damaged header: no '{}'", !descr   ? "descr"
+                                                                : !shape ? "shape"
+                                                                         : "fortran_order"));
     }
     return {descr->dtype, *shape, *fortran_order, descr->swapped};
   }
 
  private:
   [[noreturn]] void fail(std::string_view wanted) const {
-    throw Error(fmt::format("has a damaged header: expected {} at {}", wanted,
-                            rest_.empty() ? "its end" : quote(rest_.substr(0, 12))));
+    throw Error(detail::text("has a damaged header: expected {} at {}", wanted,
+                             rest_.empty() ? "its end" : quote(rest_.substr(0, 12))));
   }
 
   void skip_spaces() { rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size())); }
@@ -99,7 +98,7 @@ class Parser {
     Shape shape;
     expect("(");
     while (!accept(")")) {
-      if (shape.size() == most_dimensions) fail(fmt::format("at most {} dimensions", most_dimensions));
+      if (shape.size() == most_dimensions) fail(detail::text("at most {} dimensions", most_dimensions));
       shape.push_back(extent());
       if (shape.size() == 1 || !next_is(")")) expect(",");
     }

@@ -1,7 +1,5 @@
 #include "npy/dtype.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -9,6 +7,7 @@
 
 #include "inlay/host/options.hpp"
 #include "npy/file.hpp"
+#include "text/text.hpp"
 
 namespace inlay::npy {
 namespace {
@@ -45,11 +44,11 @@ constexpr std::array<Entry, 14> entries{{
 
 const Entry& entry_of(Dtype dtype) {
   const auto* entry = std::ranges::find(entries, dtype, &Entry::dtype);
-  if (entry == entries.end()) throw Error(fmt::format("there is no dtype {}", format_descr(dtype)));
+  if (entry == entries.end()) throw Error(detail::text("there is no dtype {}", format_descr(dtype)));
   return *entry;
 }
 
-std::string code_of(Dtype dtype) { return fmt::format("{}{}", static_cast<char>(dtype.kind), dtype.bytes); }
+std::string code_of(Dtype dtype) { return detail::text("{}{}", static_cast<char>(dtype.kind), dtype.bytes); }
 
 /// What an array of an unsupported type holds, and the remedy.
 std::pair<const char*, const char*> explain(std::string_view code) {
@@ -83,7 +82,7 @@ Descr parse_descr(std::string_view text) {
     if (code == code_of(entry.dtype())) return {entry.dtype(), swapped && entry.type.bytes() > 1};
   }
   const auto [contents, remedy] = explain(code);
-  throw Error(fmt::format("holds {} (dtype {}): {}", contents, quote(text.substr(0, 20)), remedy));
+  throw Error(detail::text("holds {} (dtype {}): {}", contents, quote(text.substr(0, 20)), remedy));
 }
 
 std::string format_descr(Dtype dtype) { return (dtype.bytes == 1 ? '|' : native_order) + code_of(dtype); }

@@ -1,7 +1,6 @@
 #include "npy/file.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,6 +10,7 @@
 #include <utility>
 
 #include "inlay/host/options.hpp"
+#include "text/text.hpp"
 
 namespace inlay::npy {
 namespace {
@@ -35,18 +35,18 @@ std::string escaped(std::string_view text) {
   std::string result;
   while (!text.empty()) {
     const std::size_t length = printable_length(text);
-    if (length == 0) result += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
+    if (length == 0) result += detail::text("\\x{:02x}", static_cast<unsigned char>(text[0]));
     result += text.substr(0, length);
     text.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return result;
 }
 
-std::string quote(std::string_view text) { return fmt::format("'{}'", escaped(text)); }
+std::string quote(std::string_view text) { return detail::text("'{}'", escaped(text)); }
 
 void throw_system_error(std::string_view action, std::string_view path) {
   const char* cause = std::strerror(errno);
-  throw Error(fmt::format("cannot {} {}: {}", action, quote(path), cause));
+  throw Error(detail::text("cannot {} {}: {}", action, quote(path), cause));
 }
 
 Descriptor::Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}

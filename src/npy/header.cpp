@@ -1,12 +1,11 @@
 #include "npy/header.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <string_view>
 
 #include "inlay/host/options.hpp"
 #include "npy/dictionary.hpp"
+#include "text/text.hpp"
 
 namespace inlay::npy {
 namespace {
@@ -15,7 +14,7 @@ constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t longest_header = 1 << 20;
 
 [[noreturn]] void refuse(const InputFile& file, std::string_view fault) {
-  throw Error(fmt::format("{} {}", quote(file.path()), fault));
+  throw Error(detail::text("{} {}", quote(file.path()), fault));
 }
 
 std::string read_up_to(InputFile& file, std::size_t bytes) {
@@ -51,7 +50,7 @@ std::size_t read_length(InputFile& file) {
   const auto major = static_cast<unsigned char>(version[0]);
   const auto minor = static_cast<unsigned char>(version[1]);
   if (major < 1 || major > 3 || minor != 0) {
-    refuse(file, fmt::format("has .npy format {}.{}; the known formats are 1.0, 2.0 and 3.0", major, minor));
+    refuse(file, detail::text("has .npy format {}.{}; the known formats are 1.0, 2.0 and 3.0", major, minor));
   }
   std::size_t length = 0;
   int shift = 0;
@@ -60,7 +59,7 @@ std::size_t read_length(InputFile& file) {
     shift += 8;
   }
   if (length > longest_header)
-    refuse(file, fmt::format("has a damaged header: it claims to be {} bytes long", length));
+    refuse(file, detail::text("has a damaged header: it claims to be {} bytes long", length));
   return length;
 }
 
@@ -68,8 +67,8 @@ std::size_t read_length(InputFile& file) {
 
 std::string format_shape(const Shape& shape) {
   std::string text;
-  for (const i64 extent : shape) text += fmt::format("{}{}", text.empty() ? "" : ", ", extent);
-  return fmt::format("({}{})", text, shape.size() == 1 ? "," : "");
+  for (const i64 extent : shape) text += detail::text("{}{}", text.empty() ? "" : ", ", extent);
+  return detail::text("({}{})", text, shape.size() == 1 ? "," : "");
 }
 
 std::optional<i64> array_bytes(const Shape& shape, Dtype dtype) {
@@ -102,16 +101,16 @@ Header read_header(InputFile& file) {
     refuse(file, fault.what());
   }
   if (!array_bytes(header.shape, header.dtype)) {
-    refuse(file, fmt::format("has a damaged header: {} {} is more than 2^63 bytes",
-                             format_shape(header.shape), header.dtype.name()));
+    refuse(file, detail::text("has a damaged header: {} {} is more than 2^63 bytes",
+                              format_shape(header.shape), header.dtype.name()));
   }
   return header;
 }
 
 std::string encode_header(const Header& header) {
   std::string text =
-      fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': {}, }}", format_descr(header.dtype),
-                  header.fortran_order ? "True" : "False", format_shape(header.shape));
+      detail::text("{{'descr': '{}', 'fortran_order': {}, 'shape': {}, }}", format_descr(header.dtype),
+                   header.fortran_order ? "True" : "False", format_shape(header.shape));
   // NumPy leaves room for the slowest axis to grow in place, and aligns the data.
   constexpr std::size_t growth_digits = 21;
   constexpr std::size_t alignment = 64;

@@ -1,7 +1,6 @@
 #include "npy/output_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -14,6 +13,7 @@
 #include <utility>
 
 #include "inlay/host/options.hpp"
+#include "text/text.hpp"
 
 namespace inlay::npy {
 namespace {
@@ -77,17 +77,17 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
 void OutputFile::reserve(std::int64_t bytes) {
   if (!temporary_ || bytes == 0) return;
   const auto refuse = [&](const std::string& cause) {
-    throw Error(fmt::format("cannot write {} bytes to {}: {}", bytes, quote(path_), cause));
+    throw Error(detail::text("cannot write {} bytes to {}: {}", bytes, quote(path_), cause));
   };
   const auto needed = static_cast<std::uint64_t>(bytes);
   if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && needed > limit.rlim_cur) {
-    refuse(fmt::format("the file size limit is {} bytes", limit.rlim_cur));
+    refuse(detail::text("the file size limit is {} bytes", limit.rlim_cur));
   }
   // Asked first, because a hopeless fallocate fills the disk for everyone before it fails. A file system that
   // reports no blocks at all does not know its size.
   if (struct statvfs disk{}; fstatvfs(number(), &disk) == 0 && disk.f_blocks > 0) {
     const std::uint64_t free = (geteuid() == 0 ? disk.f_bfree : disk.f_bavail) * disk.f_frsize;
-    if (needed > free) refuse(fmt::format("the disk has {} bytes free", free));
+    if (needed > free) refuse(detail::text("the disk has {} bytes free", free));
   }
   if (fallocate(number(), 0, 0, bytes) != 0 && (errno == ENOSPC || errno == EDQUOT || errno == EFBIG)) {
     refuse(std::strerror(errno));

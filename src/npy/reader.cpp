@@ -1,11 +1,10 @@
 #include "npy/reader.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "inlay/host/options.hpp"
+#include "text/text.hpp"
 
 namespace inlay::npy {
 namespace {
@@ -31,7 +30,7 @@ void normalise(const Header& header, char* data, i64 bytes) {
 void Buffer::resize(i64 bytes, std::string_view purpose) {
   void* moved = std::realloc(data_.get(), static_cast<std::size_t>(std::max<i64>(bytes, 1)));
   if (moved == nullptr)
-    throw Error(fmt::format("out of memory: cannot allocate {} bytes for {}", bytes, purpose));
+    throw Error(detail::text("out of memory: cannot allocate {} bytes for {}", bytes, purpose));
   static_cast<void>(data_.release());
   data_.reset(static_cast<char*>(moved));
 }
@@ -75,8 +74,8 @@ void Reader::read_data(const std::function<void(i64)>& on_read) {
 }
 
 void Reader::refuse_as_cut_off(i64 available) const {
-  throw Error(fmt::format("{} is cut off: {} {} needs {} bytes of data, but it holds {}", quote(path()),
-                          format_shape(header().shape), header().dtype.name(), bytes_, available));
+  throw Error(detail::text("{} is cut off: {} {} needs {} bytes of data, but it holds {}", quote(path()),
+                           format_shape(header().shape), header().dtype.name(), bytes_, available));
 }
 
 }  // namespace inlay::npy

@@ -1,7 +1,6 @@
 #include "npy/temporary.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <array>
@@ -10,6 +9,7 @@
 #include <csignal>
 #include <cstdio>
 #include <utility>
+#include "text/text.hpp"
 
 namespace inlay::npy {
 namespace {
@@ -44,7 +44,7 @@ void swap_live_name(const char* from, const char* to) {
 }
 
 std::string path_through_proc(const Descriptor& descriptor) {
-  return fmt::format("/proc/self/fd/{}", descriptor.number());
+  return detail::text("/proc/self/fd/{}", descriptor.number());
 }
 
 }  // namespace
@@ -54,7 +54,7 @@ bool Temporary::take_name(Create create) {
   static std::atomic<unsigned> counter;
   catch_fatal_signals();
   while (true) {
-    name_ = target_.parent_path() / fmt::format(".inlay-{}-{}.tmp", getpid(), counter++);
+    name_ = target_.parent_path() / detail::text(".inlay-{}-{}.tmp", getpid(), counter++);
     swap_live_name(nullptr, name_.c_str());
     if (create(name_.c_str())) return true;
     forget_name();

@@ -223,6 +223,13 @@ INLAY_ISOLATED_TEST(Streams, HostMemoryCannotBeCaptured) {
   expect_refusal({}, Backend::automatic, "gemm: the stream is being captured");
 }
 
+INLAY_ISOLATED_TEST(Streams, AnotherThreadMayBeCapturing) {
+  machine.capturing_elsewhere = true;
+  expect_runs_on(sizeable, Backend::cublas, "");
+  expect_runs_on({}, Backend::cpu, "the product is too small");
+  EXPECT_EQ(machine.used_bytes, 0U);
+}
+
 TEST(Devices, TheCallersDeviceIsUsedAndRestored) {
   expect_right(Context(1), Backend::cublas, sizeable);
   EXPECT_EQ(fake::current_device(), -1);

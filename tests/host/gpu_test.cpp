@@ -74,6 +74,37 @@ TEST_P(GpuBackend, HostMemoryIsRefusedWithoutSpoilingACapture) {
   });
 }
 
+TEST_P(GpuBackend, AnotherThreadsCallDoesNotSpoilACapture) {
+  const RuntimeStream captured;
+  const RuntimeStream other;
+  const auto stage = [&] {
+    const Case given{.m = 100, .n = 90, .k = 80};
+    EXPECT_EQ(error_of([&] { expect_right(other.context(), GetParam(), given); }), "no error");
+  };
+  stage();
+  captured.replay(1, [&] { std::thread(stage).join(); });
+}
+
+TEST_P(GpuBackend, AnOperandMayBeAllocatedInsideTheCapture) {
+  const RuntimeStream stream;
+  const Context gpu = stream.context();
+  const auto memory = allocate(gpu, Memory::device, 32);
+  auto* x = static_cast<float*>(memory.get());
+  float value = 1.5F;
+  write(gpu, Memory::device, x, &value, sizeof value);
+  const auto cube_into = [&](float* result) {
+    void* square = nullptr;
+    ASSERT_EQ(cudaMallocAsync(&square, sizeof(float), gpu.stream()), cudaSuccess);
+    gemm(gpu, 1, vector<1>(x), vector<1>(x), 0, vector<1>(static_cast<float*>(square)), options());
+    gemm(gpu, 1, vector<1>(static_cast<float*>(square)), vector<1>(x), 0, vector<1>(result), options());
+    EXPECT_EQ(cudaFreeAsync(square, gpu.stream()), cudaSuccess);
+  };
+  cube_into(x + 1);
+  stream.replay(1, [&] { cube_into(x + 4); });
+  read(gpu, Memory::device, &value, x + 4, sizeof value);
+  EXPECT_EQ(value, 3.375F);
+}
+
 TEST_P(GpuBackend, WorksOnTheRuntimesStreamOrderedMemory) {
   const RuntimeStream stream;
   const Context gpu = stream.context();

@@ -7,7 +7,7 @@ from common import ROOT, finish, sources
 
 DEVICE = ["core", "ptx", "tile", "blas", "lapack", "fft", "pipeline", "dx", "kernels", "inlay.cuh"]
 OPT_IN = ["launch.cuh", "interop", "compat"]
-SOURCE = ["cuda", "jit", "cpu", "host", "npy", "reference", "mathdx", "lua", "cli"]
+SOURCE = ["text", "cuda", "jit", "cpu", "host", "npy", "reference", "mathdx", "lua", "cli"]
 
 # These include no standard or CUDA header, each of which would cost every user compile time.
 SELF_CONTAINED = {f"include/inlay/{name}" for name in DEVICE}

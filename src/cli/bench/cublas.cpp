@@ -4,13 +4,13 @@
 
 #include <cublasLt.h>
 #include <cublas_v2.h>
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
 
 #include "cuda/cublas.hpp"
+#include "text/text.hpp"
 
 #define INLAY_BLAS_FUNCTIONS(X) \
   X(cublasCreate)               \
@@ -68,7 +68,7 @@ const Functions& blas() {
 
 void check(cublasStatus_t status, const char* action) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
-  throw Error(fmt::format("cuBLAS cannot {}: status {}", action, static_cast<int>(status)));
+  throw Error(detail::text("cuBLAS cannot {}: status {}", action, static_cast<int>(status)));
 }
 
 template <class T, class Create, class... Arguments>
@@ -247,7 +247,7 @@ std::vector<Variant> Cublas::variants(const GemmProblem& problem, Precision prec
     int rank = 0;
     for (const cublasLtMatmulHeuristicResult_t& result : state->heuristics(shape, chunk)) {
       variants.push_back(in_chunks(
-          "cuBLASLt", fmt::format("heuristic {}", ++rank), batch, chunk,
+          "cuBLASLt", detail::text("heuristic {}", ++rank), batch, chunk,
           [=](i64 first, i64 count) { return state->matmul(call, shape, result.algo, first, count); }));
     }
   }

@@ -1,5 +1,4 @@
 // The suite `host`: one product on the CPU, against OpenBLAS.
-#include <fmt/core.h>
 #include <omp.h>
 
 #include <fstream>
@@ -9,6 +8,7 @@
 #include "cli/bench/timing.hpp"
 #include "cpu/gemm.hpp"
 #include "reference/matrix.hpp"
+#include "text/text.hpp"
 
 namespace inlay::cli::bench {
 namespace {
@@ -58,8 +58,8 @@ Row measure(const Product& product, cpu::Isa isa, int threads, const std::option
 void run(const Settings& settings, Recorder& recorder) {
   const cpu::Isa isa = cpu::chosen_isa();
   const int threads = settings.threads > 0 ? settings.threads : cpu::thread_count();
-  std::string note = fmt::format("{} thread{}; ours {}{}; ", threads, threads == 1 ? "" : "s",
-                                 cpu::name_of(isa), isa == cpu::best_isa("") ? "" : " (capped)");
+  std::string note = detail::text("{} thread{}; ours {}{}; ", threads, threads == 1 ? "" : "s",
+                                  cpu::name_of(isa), isa == cpu::best_isa("") ? "" : " (capped)");
   std::optional<OpenBlas> peer;
   try {
     note += "peer " + peer.emplace(isa, threads).description();

@@ -1,7 +1,6 @@
 #include "cli/bench/openblas.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
 #include <strings.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include <optional>
 #include <sstream>
 #include <vector>
+#include "text/text.hpp"
 
 namespace inlay::cli::bench {
 namespace {
@@ -56,7 +56,7 @@ void call(Function* gemm, const GemmProblem& problem) {
 template <class Function>
 Function* OpenBlas::find(const char* symbol) const {
   void* address = dlsym(library_.get(), symbol);
-  if (address == nullptr) throw Error(fmt::format("OpenBLAS lacks {}", symbol));
+  if (address == nullptr) throw Error(detail::text("OpenBLAS lacks {}", symbol));
   return reinterpret_cast<Function*>(address);
 }
 
@@ -71,12 +71,12 @@ OpenBlas::OpenBlas(Isa isa, int threads) {
     // OpenBLAS chooses its kernels once, as it is loaded.
     const ScopedVariable forced("OPENBLAS_CORETYPE", cores.front());
     load();
-    if (!suits()) throw Error(fmt::format("OpenBLAS runs its {} kernels, not {}", core(), cores.front()));
+    if (!suits()) throw Error(detail::text("OpenBLAS runs its {} kernels, not {}", core(), cores.front()));
   }
 
   find<void(int)>("openblas_set_num_threads")(threads);
   const int granted = find<int()>("openblas_get_num_threads")();
-  if (granted != threads) throw Error(fmt::format("OpenBLAS runs {} threads, not {}", granted, threads));
+  if (granted != threads) throw Error(detail::text("OpenBLAS runs {} threads, not {}", granted, threads));
   sgemm_ = find<Gemm<float>>("cblas_sgemm");
   dgemm_ = find<Gemm<double>>("cblas_dgemm");
 }
@@ -85,7 +85,7 @@ void OpenBlas::load() {
   library_.reset();
   const char* chosen = std::getenv("INLAY_OPENBLAS_LIBRARY");
   void* handle = dlopen(chosen != nullptr && *chosen != 0 ? chosen : "libopenblas.so.0", RTLD_NOW);
-  if (handle == nullptr) throw Error(fmt::format("cannot load OpenBLAS: {}", dlerror()));
+  if (handle == nullptr) throw Error(detail::text("cannot load OpenBLAS: {}", dlerror()));
   library_.reset(handle, dlclose);
 }
 

@@ -1,12 +1,11 @@
 #include "cli/bench/product.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
 #include "host/type_names.hpp"
 #include "reference/judge.hpp"
+#include "text/text.hpp"
 
 namespace inlay::cli::bench {
 namespace {
@@ -42,7 +41,7 @@ GemmProblem Product::on(void* a, void* b, void* c) const {
           detail::erase_scalar(0), tight(c, m, n, false)};
 }
 
-std::string Product::name() const { return fmt::format("{} {}x{}x{}", element.name(), m, n, k); }
+std::string Product::name() const { return detail::text("{} {}x{}x{}", element.name(), m, n, k); }
 
 Accuracy accuracy_of(const GemmProblem& problem, Precision precision) {
   const i64 depth = problem.a.cols;

@@ -1,11 +1,10 @@
 #include "cli/bench/row.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "cli/output.hpp"
 #include "host/type_names.hpp"
+#include "text/text.hpp"
 
 namespace inlay::cli::bench {
 namespace {
@@ -58,7 +57,7 @@ struct Cell {
 };
 
 std::string number(const char* format, std::optional<double> value) {
-  return value ? fmt::format(fmt::runtime(format), *value) : "";
+  return value ? detail::text(fmt::runtime(format), *value) : "";
 }
 
 std::vector<Cell> cells_of(const Row& row) {
@@ -71,7 +70,7 @@ std::vector<Cell> cells_of(const Row& row) {
   return {{"op", row.op, false},
           {"type", row.type, false},
           {"layout", row.layout, false},
-          {"m x n x k", fmt::format("{}x{}x{}", row.m, row.n, row.k)},
+          {"m x n x k", detail::text("{}x{}x{}", row.m, row.n, row.k)},
           {"batch", std::to_string(row.batch)},
           {"backend", row.backend, false},
           {"ms", number("{:#.4g}", row.ms)},
@@ -137,7 +136,7 @@ std::string table_of(const std::vector<Row>& rows) {
     width = std::max(width, heading.size());
     for (std::size_t line = 0; line < lines.size(); ++line) {
       const std::string& text = line == 0 ? heading : cells[line - 1][column].text;
-      lines[line] += fmt::format(fmt::runtime(first.is_number ? "{:>{}}  " : "{:<{}}  "), text, width);
+      lines[line] += detail::text(fmt::runtime(first.is_number ? "{:>{}}  " : "{:<{}}  "), text, width);
     }
   }
 

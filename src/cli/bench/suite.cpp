@@ -1,8 +1,7 @@
 #include "cli/bench/suite.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include "text/text.hpp"
 
 namespace inlay::cli::bench {
 
@@ -39,7 +38,7 @@ void Recorder::measure(const Product& product, const std::function<Row()>& make)
 
 void Recorder::add(Row row) {
   row.suite = suite_;
-  if (row.fault) fail(fmt::format("{} {}x{}x{} is wrong: {}", row.type, row.m, row.n, row.k, *row.fault));
+  if (row.fault) fail(detail::text("{} {}x{}x{} is wrong: {}", row.type, row.m, row.n, row.k, *row.fault));
   rows_.push_back(std::move(row));
 }
 

@@ -31,6 +31,11 @@ std::map<CUstream, std::vector<std::function<void()>>> queues;
 std::array<char, 8> contexts;
 thread_local std::array<int, 8> context_stack;
 thread_local int context_depth = 0;
+thread_local CUstreamCaptureMode capture_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+
+bool spoils_a_capture() {
+  return state().capturing_elsewhere && capture_mode == CU_STREAM_CAPTURE_MODE_GLOBAL;
+}
 
 CUcontext context_of(int device) {
   return device < 0 ? nullptr : reinterpret_cast<CUcontext>(&contexts[device]);
@@ -49,6 +54,7 @@ void* resolve_address(CUdeviceptr address, std::size_t bytes) {
 
 CUresult allocate(CUdeviceptr* address, std::size_t bytes, bool managed) {
   if (current_device() < 0) return CUDA_ERROR_INVALID_CONTEXT;
+  if (spoils_a_capture()) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
   const std::lock_guard lock(mutex);
   if (bytes > state().memory_bytes - state().used_bytes) return CUDA_ERROR_OUT_OF_MEMORY;
   const auto map = [&](int access) {
@@ -200,6 +206,7 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPoo
   return allocate(address, bytes, false);
 }
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
+  if (spoils_a_capture()) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
   return submit(stream, [=] { release(address); });
 }
 
@@ -224,7 +231,7 @@ CUresult cuStreamCreate(CUstream* stream, unsigned) {
 CUresult cuStreamDestroy(CUstream stream) { return cuMemFreeHost(stream); }
 CUresult cuStreamSynchronize(CUstream stream) {
   if (current_device() < 0) return CUDA_ERROR_INVALID_CONTEXT;
-  if (state().capturing) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+  if (state().capturing || spoils_a_capture()) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
   ++state().waits;
   const std::lock_guard lock(mutex);
   for (const auto& work : std::exchange(queues[stream], {})) work();
@@ -233,7 +240,9 @@ CUresult cuStreamSynchronize(CUstream stream) {
 CUresult cuStreamIsCapturing(CUstream, CUstreamCaptureStatus* status) {
   return answer(status, state().capturing ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE);
 }
-CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode*) { return CUDA_SUCCESS; }
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode* mode) {
+  return answer(mode, std::exchange(capture_mode, *mode));
+}
 
 CUresult cuEventCreate(CUevent*, unsigned) { return CUDA_ERROR_NOT_SUPPORTED; }
 CUresult cuEventDestroy(CUevent) { return CUDA_ERROR_NOT_SUPPORTED; }

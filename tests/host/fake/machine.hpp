@@ -18,6 +18,7 @@ struct State {
   int driver_version = 0;  ///< 0 is the toolkit's.
   bool has_pools = true;
   bool capturing = false;
+  bool capturing_elsewhere = false;  ///< Another thread captures in global mode, which forbids unsafe calls.
   bool drops_work = false;
   std::size_t memory_bytes = std::size_t{16} << 30;
   int cublas_calls_to_accept = 1 << 30;  ///< It declines later ones.

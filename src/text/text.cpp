@@ -1,4 +1,4 @@
-#include "cuda/text.hpp"
+#include "text/text.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-// fmt::format, compiled once. Header-only fmt costs seconds in each file that calls it directly.
+// fmt::format, compiled once. Header-only fmt costs seconds a file, so only text.cpp has its definitions.
 #pragma once
 
 #include <fmt/core.h>
