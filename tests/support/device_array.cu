@@ -13,7 +13,7 @@ constexpr std::align_val_t alignment{256};
 
 DeviceBytes::DeviceBytes(const void* source, std::size_t bytes)
     : bytes_(bytes), memory_(::operator new(bytes, alignment)) {
-  if (bytes > 0) std::memcpy(data(), source, bytes);
+  if (source != nullptr) std::memcpy(data(), source, bytes);
 }
 
 void DeviceBytes::copy_to(void* destination) const {
@@ -39,7 +39,8 @@ void* allocate(std::size_t bytes) {
 }  // namespace
 
 DeviceBytes::DeviceBytes(const void* source, std::size_t bytes) : bytes_(bytes), memory_(allocate(bytes)) {
-  if (bytes > 0) check(cudaMemcpy(data(), source, bytes, cudaMemcpyHostToDevice), "a copy to the GPU");
+  if (source != nullptr)
+    check(cudaMemcpy(data(), source, bytes, cudaMemcpyHostToDevice), "a copy to the GPU");
   check(cudaDeviceSynchronize(), "a copy to the GPU");  // so that a kernel on any stream sees it
 }
 

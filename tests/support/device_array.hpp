@@ -10,6 +10,7 @@ namespace inlay::test {
 /// Untyped global memory of exactly the size given, aligned to 256 bytes. Failures throw inlay::Error.
 class DeviceBytes {
  public:
+  /// A null `source` leaves it uninitialised.
   DeviceBytes(const void* source, std::size_t bytes);
 
   [[nodiscard]] void* data() const { return memory_.get(); }

@@ -48,9 +48,10 @@ struct Conversion : PositionFree<Conversion<Value>> {
   }
 };
 
-/// Calls a user's f(x, row, col) or f(x), whichever it has.
+/// Calls a user's f(x, row, col) or f(x), whichever it has. nvcc lets only device code call a kernel's
+/// lambda.
 template <class F, class T>
-INLAY_FN auto call_at(const F& f, const T& x, [[maybe_unused]] int row, [[maybe_unused]] int col) {
+INLAY_DEVICE auto call_at(const F& f, const T& x, [[maybe_unused]] int row, [[maybe_unused]] int col) {
   if constexpr (is_callable<F, T, int, int>) {
     return f(x, row, col);
   } else {
