@@ -29,3 +29,12 @@
 #elif !defined(INLAY_SM)
 #define INLAY_SM 90
 #endif
+
+// Whether this pass has sm_90a's instructions. Their wrappers need the "C" constraint of CUDA 12.5.
+#if defined(__CUDA_ARCH_FEAT_SM90_ALL) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1205
+#define INLAY_HAS_SM90A 1
+#elif defined(INLAY_SIMULATED) && INLAY_SM == 90
+#define INLAY_HAS_SM90A 1
+#else
+#define INLAY_HAS_SM90A 0
+#endif

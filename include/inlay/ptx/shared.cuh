@@ -17,14 +17,24 @@ INLAY_DEVICE T* dynamic_shared() {
 #endif
 }
 
-#if !defined(INLAY_SIMULATED)
 namespace detail::ptx {
 
+/// In the simulator it tells only how the address is aligned.
 INLAY_DEVICE u32 shared_address(const void* generic) {
+#if defined(INLAY_SIMULATED)
+  return static_cast<u32>(reinterpret_cast<u64>(generic));
+#else
   return static_cast<u32>(__cvta_generic_to_shared(generic));
+#endif
+}
+
+/// Orders ordinary accesses to shared memory before later ones by wgmma or TMA.
+INLAY_DEVICE void async_proxy_fence() {
+#if !defined(INLAY_SIMULATED)
+  asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+#endif
 }
 
 }  // namespace detail::ptx
-#endif
 
 }  // namespace inlay

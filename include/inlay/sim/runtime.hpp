@@ -68,4 +68,39 @@ void cp_async(void* shared, const void* global, int bytes, bool valid);
 void cp_async_commit();
 void cp_async_wait(int pending);
 
+void mbarrier_init(void* barrier, unsigned count);
+void mbarrier_invalidate(void* barrier);
+void mbarrier_arrive(void* barrier, unsigned expected_bytes);
+void mbarrier_wait(void* barrier, unsigned parity);
+
+// `map` holds a TensorShape.
+void tma_load(void* shared, const void* map, int x, int y, int z, void* barrier);
+void tma_store(const void* shared, const void* map, int x, int y, int z);
+void tma_store_commit();
+void tma_store_wait(int pending, bool only_reads);
+
+/// One input of wgmma.
+struct SharedMatrix {
+  const unsigned char* start;
+  unsigned leading_bytes;
+  unsigned stride_bytes;
+  unsigned swizzle_bytes;
+};
+struct Wgmma {
+  void* sums;  ///< Two rows of n / 4, in float or int.
+  int n;
+  SharedMatrix a;
+  SharedMatrix b;
+  bool a_transposed;
+  bool b_transposed;
+  bool accumulates;
+};
+template <class A, class B>
+void wgmma(const Wgmma& operands);
+void wgmma_fence();
+void wgmma_commit();
+void wgmma_wait(int pending);
+
+void set_register_count(int count);
+
 }  // namespace inlay::detail::sim
