@@ -19,6 +19,7 @@ struct Launch {
   dim3 block = 1;
   std::size_t shared_bytes = 0;  ///< Dynamic shared memory for each block: see dynamic_shared().
   cudaStream_t stream = nullptr;
+  unsigned cluster = 1;  ///< Blocks along x in each cluster. More than one needs a GPU of sm_90 or later.
 };
 
 namespace detail {
@@ -91,20 +92,24 @@ inline void allow_shared_bytes(const void* kernel, std::size_t bytes) {
 /// returns when the kernel has ended, and throws for faults inside it too.
 template <class... Parameters>
 void launch(void (*kernel)(Parameters...), const Launch& config,
-            typename detail::Identity<Parameters>::type... arguments) {
+            const typename detail::Identity<Parameters>::type&... arguments) {
   detail::check_launch_shape(config);
 #if defined(INLAY_SIMULATED)
   detail::check_shared_bytes(config.shared_bytes, detail::shared_capacity(INLAY_SM));
+  if (config.cluster != 1) throw Error("cannot launch clusters in the simulator");
   const auto thread = [&] { kernel(arguments...); };
   const auto call = [](const void* closure) { (*static_cast<decltype(&thread)>(closure))(); };
   detail::sim::run({config.grid, config.block, config.shared_bytes, call, &thread});
 #else
   const auto* entry = reinterpret_cast<const void*>(kernel);
   if (config.shared_bytes > 0) detail::allow_shared_bytes(entry, config.shared_bytes);
-  void* addresses[] = {static_cast<void*>(&arguments)..., nullptr};
-  detail::check_launch_step(
-      cudaLaunchKernel(entry, config.grid, config.block, addresses, config.shared_bytes, config.stream),
-      "launch the kernel");
+  void* addresses[] = {const_cast<void*>(static_cast<const void*>(&arguments))..., nullptr};
+  cudaLaunchAttribute cluster{};
+  cluster.id = cudaLaunchAttributeClusterDimension;
+  cluster.val.clusterDim = {config.cluster, 1, 1};
+  const cudaLaunchConfig_t how{config.grid,   config.block, config.shared_bytes,
+                               config.stream, &cluster,     config.cluster == 1 ? 0U : 1U};
+  detail::check_launch_step(cudaLaunchKernelExC(&how, entry, addresses), "launch the kernel");
 #endif
 }
 

@@ -45,8 +45,12 @@ using GemmTiling = typename ChooseTiling<A, B, Sum, S::static_size, INLAY_SM, Ke
 
 /// The view, under extents that equal its own but of which more may be known.
 template <class V, class Rows, class Cols>
-INLAY_DEVICE auto with_extents(const V& view, Rows rows, Cols cols) {
-  return submatrix(view, Int<0>{}, Int<0>{}, rows, cols);
+INLAY_DEVICE auto with_extents(const V& view, [[maybe_unused]] Rows rows, [[maybe_unused]] Cols cols) {
+  if constexpr (is_static<typename V::Rows> && is_static<typename V::Cols>) {
+    return view;
+  } else {
+    return submatrix(view, Int<0>{}, Int<0>{}, rows, cols);
+  }
 }
 
 /// An input's wide form, which also promises whole accesses along its rows and a multiple of `Depth` for K.

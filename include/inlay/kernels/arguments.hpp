@@ -1,26 +1,9 @@
-// What the host passes to a whole-GPU product, and the vocabulary in which it describes the operands.
+// What the host passes to the whole-GPU kernels.
 #pragma once
 
-#include "../core/traits.hpp"
+#include "../pipeline/arguments.hpp"
 
 namespace inlay::detail {
-
-/// Which index of a matrix has a stride of 1.
-enum class Order { col_major, row_major, neither };
-
-/// Where the items of a batch lie.
-enum class Items {
-  packed,  ///< Dense, and one after the other.
-  strided,
-  pointers,
-};
-
-struct KernelOperand {
-  void* data;
-  i64 row_stride;
-  i64 col_stride;
-  i64 batch_stride;  ///< In pointers, if `data` is an array of them.
-};
 
 /// Room for alpha or beta, in the type that the kernel scales in.
 struct KernelScalar {
@@ -31,12 +14,28 @@ struct GemmArguments {
   KernelOperand a;
   KernelOperand b;
   KernelOperand c;
-  i64 m;
-  i64 n;
-  i64 k;
   i64 batch;
   KernelScalar alpha;
   KernelScalar beta;
+};
+
+/// What is added to alpha times the product.
+enum class Addend { nothing, output, bias_of_row, bias_of_col };
+
+struct FinishArguments {
+  KernelScalar alpha;
+  KernelScalar beta;
+  const void* bias;
+};
+
+/// For a kernel that goes over one batch of matrices to write another.
+struct PassArguments {
+  KernelOperand from;
+  KernelOperand to;
+  i64 rows;
+  i64 cols;
+  i64 batch;
+  int splits;
 };
 
 }  // namespace inlay::detail

@@ -6,7 +6,7 @@
 #include "../ptx/shared.cuh"
 #include "../tile/accumulator.cuh"
 #include "../tile/copy.cuh"
-#include "operand.cuh"
+#include "finish.cuh"
 
 namespace inlay::detail {
 
@@ -97,13 +97,15 @@ __global__ void __launch_bounds__(Team* Count) batched_gemm_kernel(const GemmArg
   const Staged<A, M, K, LeadingA, Count> a(dynamic_shared(), arguments.a, arguments.batch, slot);
   const Staged<B, K, N, LeadingB, Count> b(dynamic_shared() + a.bytes, arguments.b, arguments.batch, slot);
   const Staged<C, M, N, LeadingC, Count> c(dynamic_shared(), arguments.c, arguments.batch, slot);
-  const auto alpha = scalar_as<KernelScale<A, B, C>>(arguments.alpha);
-  const auto beta = scalar_as<KernelScale<A, B, C>>(arguments.beta);
+  using Output = typename C::Element;
+  using Scale = ScaleType<SumType<typename A::Element, typename B::Element, Output>, Output>;
+  const auto alpha = scalar_as<Scale>(arguments.alpha);
+  const auto beta = scalar_as<Scale>(arguments.beta);
 
   a.fetch(block, team);
   b.fetch(block, team);
   copy_wait(block);
-  const auto sums = product<typename C::Element>(team, A::values(a.mine()), B::values(b.mine()));
+  const auto sums = product<Output>(team, A::values(a.mine()), B::values(b.mine()));
 
   block.sync();
   if (!is_zero(beta)) {

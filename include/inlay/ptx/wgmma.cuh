@@ -5,7 +5,7 @@
 // Lane 4g + t of warp w holds, in d[i][j], D(16w + g + 8i, 8·(j / 2) + 2t + j % 2).
 #pragma once
 
-#include "../core/types.hpp"
+#include "../core/wgmma_shapes.hpp"
 #include "shared.cuh"
 #include "wgmma_operands.cuh"
 
@@ -45,16 +45,6 @@ class SharedMatrix {
   u32 high_;
 #endif
 };
-
-/// The values of N that have a wrapper.
-INLAY_FN constexpr bool is_wgmma_width(int n) { return n == 8 || (n > 0 && n <= 256 && n % 16 == 0); }
-
-/// Whether one instruction multiplies these types. Only 16-bit inputs may be transposed.
-INLAY_FN constexpr bool has_wgmma(Type a, Type b) {
-  if (a.complex || b.complex || a.bytes() != b.bytes()) return false;
-  if (a.bytes() == 1) return a.is_integer() == b.is_integer();
-  return a == b && (a.real == Real::fp16 || a.real == Real::bf16 || a.real == Real::tf32);
-}
 
 #if !defined(INLAY_SIMULATED)
 

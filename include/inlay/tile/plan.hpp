@@ -1,7 +1,7 @@
 // Chooses the engine and each thread's share of a product. Host and device call the same functions.
 #pragma once
 
-#include "../core/types.hpp"
+#include "../core/wgmma_shapes.hpp"
 
 namespace inlay::detail {
 
@@ -42,6 +42,7 @@ struct PlanSide {
   int extent = unbounded;  ///< The most that M (or N) can be.
   int width = 1;           ///< Elements in its widest access along M (or N)...
   int k_width = 1;         ///< ...and along K.
+  int wgmma_grain = 0;     ///< If wgmma can read it, the rows that a patch's start must be a multiple of.
 };
 
 struct PlanRequest {
@@ -154,6 +155,35 @@ INLAY_FN constexpr Plan plan_warps(const PlanRequest& request) {
   return best;
 }
 
+/// Whether warpgroups can cover a product with patches of 64 rows and `width` columns. fp8 stays with mma.sync,
+/// whose sums keep every bit.
+INLAY_FN constexpr bool suits_warpgroups(const PlanRequest& request, int width) {
+  const PlanSide& a = request.a;
+  const PlanSide& b = request.b;
+  return a.wgmma_grain > 0 && b.wgmma_grain > 0 && has_wgmma(a.type, b.type) &&
+         (a.type.bytes() > 1 || a.type.is_integer()) && request.sum.bytes() == 4 && request.threads > 0 &&
+         request.threads % warpgroup_size == 0 && a.extent % wgmma_rows == 0 && is_wgmma_width(width) &&
+         b.extent % width == 0 && width % b.wgmma_grain == 0;
+}
+
+/// A warp's patch is 16 rows of its warpgroup's.
+INLAY_FN constexpr Plan plan_warpgroups(const PlanRequest& request) {
+  Plan best;
+  int least = 0;
+  for (int width = min(request.b.extent, 2 * sum_registers(request, true)) / 8 * 8; width >= 8; width -= 8) {
+    if (!suits_warpgroups(request, width)) continue;
+    const int rounds =
+        ceil_div(request.a.extent / wgmma_rows * (request.b.extent / width), request.threads / warpgroup_size);
+    if (request.keep != Keep::briefly && rounds > 1) break;
+    if (request.keep == Keep::whole_rows && width < request.b.extent) break;
+    const int cost = rounds * (wgmma_rows + width);
+    if (best.rows > 0 && cost >= least) continue;
+    least = cost;
+    best = {true, 2, width / 4, 1, 2, request.keep == Keep::whole_rows ? 4 : 0};
+  }
+  return best;
+}
+
 /// Up to this many results, most of a tensor-core instruction would be padding.
 inline constexpr int most_results_without_mma = 48;
 
@@ -163,8 +193,8 @@ INLAY_FN constexpr Plan choose_plan(const PlanRequest& request) {
   const bool whole_warps = request.threads % 32 == 0;
   if (worthwhile && whole_warps &&
       choose_mma(request.a.type, request.b.type, request.sum, request.sm).exists) {
-    const Plan plan = plan_warps(request);
-    if (plan.rows > 0) return plan;
+    if (const Plan plan = plan_warpgroups(request); plan.rows > 0) return plan;
+    if (const Plan plan = plan_warps(request); plan.rows > 0) return plan;
   }
   return plan_threads(request);
 }

@@ -5,6 +5,7 @@
 #include "../ptx/reciprocal.cuh"
 #include "fragment.cuh"
 #include "plan.hpp"
+#include "wgmma_engine.cuh"
 
 namespace inlay::detail {
 
@@ -130,7 +131,7 @@ using SingleResults = Tiling<false, 1, 1, 1, 1, 0>;
 template <class V>
 INLAY_FN constexpr PlanSide plan_side() {
   return {type_of<typename V::Value>(), bound_of<typename V::Rows>,
-          min(width_down<V>, divisor_of<typename V::Rows>), width_across<V>};
+          min(width_down<V>, divisor_of<typename V::Rows>), width_across<V>, wgmma_grain<V>};
 }
 
 /// The tiling for a·bᵀ, from views that both have K along their rows.

@@ -19,12 +19,13 @@ struct inlay::NativeScalar<inlay::detail::LooseComplex<T>> : detail::Identity<Co
 
 namespace inlay::detail {
 
-/// What a kernel is compiled to know of an operand. Its elements are stored as `T` and multiplied as `Value`.
+/// What a kernel is compiled to know of an operand. Its elements are stored as `T` and multiplied as `Multiplied`.
 /// Each of its matrices, and each of their columns (or rows) unless they are packed, starts on `Alignment`
 /// bytes.
-template <class T, class Value, Order O, Items I, int Alignment, bool Conjugated>
+template <class T, class Multiplied, Order O, Items I, int Alignment, bool Conjugated>
 struct OperandForm {
   using Element = Choose<(Alignment < sizeof(T)), LooseComplex<RealOf<T>>, T>;
+  using Value = Multiplied;
   static constexpr Order order = O;
   static constexpr Items items = I;
 
@@ -59,18 +60,5 @@ struct OperandForm {
     }
   }
 };
-
-/// The type of alpha and beta in a product of these forms.
-template <class A, class B, class C>
-using KernelScale =
-    ScaleType<SumType<typename A::Element, typename B::Element, typename C::Element>, typename C::Element>;
-
-template <class T>
-INLAY_DEVICE T scalar_as(const KernelScalar& scalar) {
-  struct Parts {
-    T at[sizeof(KernelScalar) / sizeof(T)];
-  };
-  return bit_cast<Parts>(scalar).at[0];
-}
 
 }  // namespace inlay::detail

@@ -1,0 +1,28 @@
+// Products of any run-time shape, on a pipeline.
+#pragma once
+
+#include "../pipeline/pipeline.cuh"
+#include "finish.cuh"
+
+namespace inlay::detail {
+
+template <class Finisher>
+struct GemmEpilogue {
+  Finisher finish;
+
+  template <class Tile, class Sums>
+  INLAY_DEVICE void operator()(const Tile& tile, const Sums& sums) const {
+    const auto c = tile.output();
+    tile.store(sums.map([&](typename Sums::Value sum, int row, int col) {
+      return finish(sum, c, row, col, tile.first_row(), tile.first_col());
+    }));
+  }
+};
+
+template <class P, class Finisher>
+__global__ void __launch_bounds__(P::threads, P::blocks)
+    gemm_kernel(const __grid_constant__ P pipeline, const FinishArguments arguments) {
+  pipeline.for_each_tile(dynamic_shared(), GemmEpilogue<Finisher>{{arguments}});
+}
+
+}  // namespace inlay::detail

@@ -1,0 +1,75 @@
+// The ring for any GPU and any type: every thread loads with cp.async, a few steps ahead of what it multiplies.
+#pragma once
+
+#include "../tile/copy.cuh"
+#include "output.cuh"
+
+namespace inlay::detail {
+
+template <class P>
+class AsyncRing {
+  using A = typename P::FormA;
+  using B = typename P::FormB;
+  static constexpr PipelinePlan plan = P::plan;
+
+ public:
+  INLAY_DEVICE AsyncRing(const PipelineArguments& arguments, void* shared)
+      : arguments_(arguments), memory_(static_cast<unsigned char*>(shared)) {}
+
+  INLAY_DEVICE auto accumulator() const {
+    return inlay::accumulator<typename P::Output>(block(), A::values(a_stage(0)), B::values(b_stage(0)));
+  }
+
+  template <class Sums>
+  INLAY_DEVICE void accumulate(Sums& sums, const Aim& aim) const {
+    const int steps = steps_of<P::step>(aim, arguments_.k);
+    int filled = 0;
+    // Ragged tiles arrive padded with zeros, so only the output needs its true shape.
+    INLAY_NO_UNROLL
+    for (int step = 1 - P::depth; step < steps; ++step) {
+      if (step >= 0) copy_wait<2 * (P::depth - 2)>(block());
+      fetch(aim, step + P::depth - 1, steps, filled);
+      filled = filled + 1 == P::depth ? 0 : filled + 1;
+      if (step >= 0) inlay::accumulate(sums, A::values(a_stage(filled)), B::values(b_stage(filled)));
+    }
+    copy_wait(block());
+  }
+
+  INLAY_DEVICE DirectTile<P> tile(const Aim& aim) const { return {arguments_, aim}; }
+  INLAY_DEVICE void close() const {}
+
+ private:
+  INLAY_DEVICE static auto block() { return this_block<P::threads>(); }
+
+  template <class Form, int Rows, int Cols>
+  INLAY_DEVICE auto stage(int index, int offset) const {
+    using T = typename Form::Element;
+    constexpr int stage_bytes = plan.a_bytes + plan.b_bytes;
+    T* data = reinterpret_cast<T*>(memory_ + index * stage_bytes + offset);
+    if constexpr (Form::order == Order::row_major) {
+      return aligned<16>(in_shared(matrix(data, padded_row_major<T, Rows, Cols>())));
+    } else {
+      return aligned<16>(in_shared(matrix(data, padded_col_major<T, Rows, Cols>())));
+    }
+  }
+  INLAY_DEVICE auto a_stage(int index) const { return stage<A, P::rows, P::step>(index, 0); }
+  INLAY_DEVICE auto b_stage(int index) const { return stage<B, P::step, P::cols>(index, plan.a_bytes); }
+
+  /// Always two groups of copies, so that a wait counts the same at the end of K.
+  INLAY_DEVICE void fetch(const Aim& aim, int step, int steps, int index) const {
+    if (step >= steps) {
+      ptx::cp_async_commit();
+      ptx::cp_async_commit();
+      return;
+    }
+    const auto a = A::item(arguments_.a, aim.item, arguments_.m, arguments_.k);
+    const auto b = B::item(arguments_.b, aim.item_of_b, arguments_.k, arguments_.n);
+    copy_async(block(), inlay::tile<P::rows, P::step>(a, aim.row, aim.first_step + step), a_stage(index));
+    copy_async(block(), inlay::tile<P::step, P::cols>(b, aim.first_step + step, aim.col), b_stage(index));
+  }
+
+  const PipelineArguments& arguments_;
+  unsigned char* memory_;
+};
+
+}  // namespace inlay::detail

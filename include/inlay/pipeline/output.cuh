@@ -1,0 +1,126 @@
+// What an epilogue is given: where its tile lies, and the fastest way to store it.
+#pragma once
+
+#include "../core/batch.hpp"
+#include "../ptx/tma.cuh"
+#include "../tile/accumulator.cuh"
+#include "../tile/copy.cuh"
+#include "operand.cuh"
+#include "schedule.hpp"
+
+namespace inlay::detail {
+
+template <class P>
+class TilePlace {
+ public:
+  INLAY_DEVICE TilePlace(const PipelineArguments& arguments, const Aim& aim) : arguments_(arguments), aim_(aim) {}
+
+  INLAY_DEVICE const Aim& aim() const { return aim_; }
+  INLAY_DEVICE long long first_row() const { return i64{aim_.row} * P::rows; }
+  INLAY_DEVICE long long first_col() const { return i64{aim_.col} * P::cols; }
+
+  /// This tile's part of a view or a batch that is shaped like the output, clipped at its edges.
+  template <class V>
+  INLAY_DEVICE auto of(const V& whole) const {
+    if constexpr (is_batch<V>) {
+      return of(whole[aim_.item_of_c]);
+    } else {
+      return inlay::tile<P::rows, P::cols>(whole, aim_.row, aim_.col);
+    }
+  }
+
+  /// Its part of the pipeline's own output.
+  INLAY_DEVICE auto output() const { return P::FormC::values(stored_output()); }
+
+ protected:
+  INLAY_DEVICE auto stored_output() const {
+    static_assert(P::request.has_output,
+                  "This pipeline has no output: make it from a, b and c, or call store(sums, tile.of(c)).");
+    return of(P::FormC::item(arguments_.c, aim_.item_of_c, arguments_.m, arguments_.n));
+  }
+
+  const PipelineArguments& arguments_;
+  Aim aim_;
+};
+
+template <class P>
+struct DirectTile : TilePlace<P> {
+  using TilePlace<P>::TilePlace;
+
+  template <class Sums>
+  INLAY_DEVICE void store(const Sums& sums) const {
+    inlay::store(sums, this->output());
+  }
+};
+
+/// Each warp passes its 16 rows through a few buffers of its own, a piece at a time, and TMA empties them while
+/// the next tile is multiplied. So it needs no barrier but the warp's.
+template <class P>
+class StagedTile : public TilePlace<P> {
+  using C = typename P::FormC;
+  using T = Native<typename C::Element>;
+  static constexpr int width = line_bytes / static_cast<int>(sizeof(T));
+  static constexpr int buffers = max(1, P::plan.pieces);
+  static constexpr bool by_rows = C::order == Order::row_major;
+
+ public:
+  INLAY_DEVICE StagedTile(const PipelineArguments& arguments, const Aim& aim, unsigned char* memory, int warp)
+      : TilePlace<P>(arguments, aim), memory_(memory + warp * buffers * piece_bytes), first_(16 * warp) {}
+
+  template <class Sums>
+  INLAY_DEVICE void store(const Sums& sums) const {
+    if (sums.is_active && first_ < this->stored_output().rows()) store_from<0>(sums.held);
+  }
+
+ private:
+  template <int Piece, class Held>
+  INLAY_DEVICE void store_from(const Held& held) const {
+    constexpr int cols = min(width, P::cols - Piece * width);
+    const auto warp = this_warp();
+    const auto buffer = this->buffer(Piece % buffers);
+    if constexpr (Piece == 0 || Piece >= buffers) {
+      if (warp.rank() == 0) ptx::tma_store_wait_read<Piece == 0 ? 0 : buffers - 1>();
+      warp.sync();
+    }
+    auto part = Tiling<true, 2, cols / 4, 1, 2, 0>::template zeros<typename Held::Value>(0, 0, warp.rank(), Int<16>{},
+                                                                                       Int<cols>{});
+    part = map_fragment(part, [&](typename Held::Value, int i, int j) { return held.at[i][Piece * width / 4 + j]; });
+    store_fragment(part, C::values(buffer));
+    send<cols>(buffer, Piece * width);
+    if constexpr ((Piece + 1) * width < P::cols) store_from<Piece + 1>(held);
+  }
+
+  INLAY_DEVICE auto buffer(int index) const {
+    T* data = reinterpret_cast<T*>(memory_ + index * piece_bytes);
+    if constexpr (by_rows) {
+      return aligned<swizzle_period>(in_shared(matrix(data, swizzled_row_major<T, 16, width>())));
+    } else {
+      return aligned<swizzle_period>(in_shared(matrix<16, width>(data)));
+    }
+  }
+
+  /// A narrow last piece, or an output that TMA cannot take, leaves by a copy.
+  template <int Cols, class Buffer>
+  INLAY_DEVICE void send(const Buffer& buffer, int first_col) const {
+    const auto warp = this_warp();
+    ptx::async_proxy_fence();
+    warp.sync();
+    if (Cols == width && this->arguments_.has_c_map) {
+      const int row = this->aim_.row * P::rows + first_;
+      const int col = this->aim_.col * P::cols + first_col;
+      const ptx::Corner corner{by_rows ? col : row, by_rows ? row : col,
+                               this->arguments_.c.batch_stride == 0 ? 0 : this->aim_.item_of_c};
+      if (warp.rank() == 0) ptx::tma_store(buffer.data(), &this->arguments_.c_map, corner);
+    } else if (const auto whole = this->stored_output(); first_col < whole.cols()) {
+      const auto to = submatrix(whole, multiple_of<16>(first_), multiple_of<width>(first_col),
+                                clip<16>(whole.rows(), first_), clip<Cols>(whole.cols(), first_col));
+      copy(unsynced(warp), submatrix(buffer, Int<0>{}, Int<0>{}, Int<16>{}, Int<Cols>{}), to);
+    }
+    if (warp.rank() == 0) ptx::tma_store_commit();
+  }
+
+  unsigned char* memory_;
+  int first_;
+};
+
+}  // namespace inlay::detail

@@ -1,0 +1,146 @@
+// A product of matrices in global memory, which blocks work through a tile at a time.
+#pragma once
+
+#include "../ptx/setmaxnreg.cuh"
+#include "async_ring.cuh"
+#include "tensors.hpp"
+#include "tma_ring.cuh"
+
+namespace inlay {
+
+/// A pipeline's tile. To set the rest, derive from it and redeclare them; 0 leaves the choice to the library.
+template <int Rows, int Cols>
+struct PipelineShape {
+  static constexpr int rows = Rows;
+  static constexpr int cols = Cols;
+  static constexpr int step = 0;     ///< The length of a stage along K. wgmma always takes 128 bytes.
+  static constexpr int depth = 0;    ///< Stages in the ring.
+  static constexpr int threads = 0;  ///< In a block.
+  static constexpr int cluster = 1;  ///< 2 lets pairs of blocks share their loads of B, where TMA runs.
+  static constexpr int splits = 1;   ///< Parts of K that for_each_tile() sums apart, each into its own item of C.
+  static constexpr int blocks = 1;   ///< That should fit a multiprocessor at once.
+};
+
+namespace detail {
+
+/// The form of the output that a pipeline does not have.
+struct NoOutput : OperandForm<i32, i32, Order::neither, Items::strided, 4, false> {};
+
+template <class Form>
+INLAY_FN constexpr PipelineSide side_of() {
+  return {type_of<typename Form::Element>(), type_of<typename Form::Value>(), Form::order, Form::items};
+}
+
+/// Stops a kernel that holds an sm_90a pipeline but was compiled for another target.
+INLAY_DEVICE void refuse_target() {
+#if defined(__CUDA_ARCH__)
+  if (blockIdx.x == 0 && rank_in_block() == 0) {
+    printf("inlay: this pipeline needs sm_90a: compile with -gencode=arch=compute_90a,code=sm_90a\n");
+  }
+  __syncthreads();
+#endif
+  __trap();
+}
+
+/// Made by make_pipeline() or build_pipeline(). `Sm` is 75, 80 (for any later GPU too) or 90.
+template <class Shape, int Sm, class A, class B, class C = NoOutput>
+struct Pipeline {
+  using FormA = A;
+  using FormB = B;
+  using FormC = C;
+  using Output = typename C::Value;
+  using Sum = SumType<typename A::Value, typename B::Value, Output>;
+
+  static constexpr PipelineRequest request{side_of<A>(), side_of<B>(),   side_of<C>(),   !is_same<C, NoOutput>,
+                                           Sm,           Shape::rows,    Shape::cols,    Shape::step,
+                                           Shape::depth, Shape::threads, Shape::cluster, Shape::blocks};
+  static constexpr PipelinePlan plan = plan_pipeline(request);
+
+  static constexpr int rows = Shape::rows;
+  static constexpr int cols = Shape::cols;
+  static constexpr int step = plan.step;
+  static constexpr int depth = plan.depth;
+  static constexpr int threads = plan.threads;
+  static constexpr int blocks = Shape::blocks;
+  static constexpr int shared_bytes = plan.shared_bytes;
+  static constexpr bool uses_wgmma = plan.by_tma;
+
+  static_assert(Sm == 75 || Sm == 80 || Sm == 90, "A pipeline's target is 75, 80 (for any later GPU too) or 90.");
+  static_assert(Shape::cluster == 1 || Shape::cluster == 2, "A pipeline's cluster has 1 or 2 blocks.");
+  static_assert(depth >= 2 && depth <= most_stages,
+                "A pipeline has 2 to 16 stages, which must fit in shared memory: use a smaller tile or depth.");
+
+  PipelineArguments arguments;
+
+  /// Calls epilogue(tile, sums) for each of this block's tiles, in the threads that hold sums. Every thread calls
+  /// it, as the last thing that the kernel does.
+  template <class Epilogue>
+  INLAY_DEVICE void for_each_tile(void* shared, const Epilogue& epilogue) const {
+    if constexpr (uses_wgmma && !INLAY_HAS_SM90A) {
+      refuse_target();
+    } else if constexpr (uses_wgmma && threads > plan.consumers) {
+      run_roles_apart(shared, epilogue);
+    } else {
+      auto ring = open(shared);
+      for_each_aim([&](const Aim& aim) {
+        auto sums = ring.accumulator();
+        ring.accumulate(sums, aim);
+        epilogue(ring.tile(aim), sums);
+      });
+      ring.close();
+    }
+  }
+
+  /// The block's ring, for a kernel that chooses its own tiles. Every thread calls it, and each of the ring's
+  /// functions but tile().
+  INLAY_DEVICE auto open(void* shared) const {
+    static_assert(plan.cluster == 1, "A cluster's blocks must take their tiles together: use for_each_tile().");
+    if constexpr (uses_wgmma && INLAY_HAS_SM90A) {
+      return TmaRing<Pipeline>(arguments, shared);
+    } else {
+      if constexpr (uses_wgmma) refuse_target();
+      return AsyncRing<Pipeline>(arguments, shared);
+    }
+  }
+
+ private:
+  template <class F>
+  INLAY_DEVICE void for_each_aim(const F& f) const {
+    constexpr u32 cluster = plan.cluster;
+    INLAY_NO_UNROLL
+    for (u32 index = blockIdx.x / cluster; index < arguments.schedule.count; index += gridDim.x / cluster) {
+      f(scheduled(arguments.schedule, index, cluster, blockIdx.x % cluster));
+    }
+  }
+
+  template <class Epilogue>
+  INLAY_DEVICE void run_roles_apart(void* shared, const Epilogue& epilogue) const {
+    using Ring = TmaRing<Pipeline>;
+    // Registers at the start, then for the loader and for the rest, if these need more.
+    constexpr int equal = min(248, 65536 / (threads * blocks) / 8 * 8);
+    constexpr int few = plan.consumers > 256 || blocks > 1 ? 32 : 40;
+    constexpr int many = min(240, (equal * threads - few * warpgroup_size) / plan.consumers / 8 * 8);
+    constexpr bool trades = many > equal && cols / 2 + (Ring::promotes ? 64 : 0) + 72 > equal;
+
+    Ring ring(arguments, shared);
+    if (ring.is_consumer()) {
+      if constexpr (trades) ptx::raise_registers<many>();
+      for_each_aim([&](const Aim& aim) {
+        auto sums = ring.accumulator();
+        sums.is_active = true;
+        ring.consume(sums.held.at, aim);
+        if (i64{aim.row} * rows < arguments.m) epilogue(ring.tile(aim), sums);  // a cluster may overhang
+      });
+      ring.finish_consuming();
+    } else {
+      if constexpr (trades) ptx::lower_registers<few>();
+      if (ring.is_loader()) {
+        for_each_aim([&](const Aim& aim) { ring.produce(aim); });
+        ring.finish_producing();
+      }
+    }
+  }
+};
+
+}  // namespace detail
+}  // namespace inlay

@@ -1,0 +1,72 @@
+// Which tiles each block takes, and in what order.
+#pragma once
+
+#include "plan.hpp"
+
+namespace inlay {
+
+/// One tile of a product, and the part of K to sum over.
+struct Aim {
+  int row = 0;  ///< In tiles, like `col`.
+  int col = 0;
+  int item = 0;
+  int item_of_b = item;
+  int first_step = 0;
+  int steps = detail::unbounded;  ///< It is cut off where K ends.
+  int item_of_c = item;
+};
+
+namespace detail {
+
+/// False if there are 2³¹ tiles or more.
+INLAY_FN constexpr bool make_schedule(PipelineArguments& arguments, const PipelineRequest& request,
+                                      const PipelinePlan& plan, int splits) {
+  const i64 down = ceil_div<i64>(arguments.m, i64{request.rows} * plan.cluster);
+  const i64 across = ceil_div<i64>(arguments.n, request.cols);
+  const i64 all_steps = ceil_div<i64>(arguments.k, plan.step);
+  const i64 steps = max<i64>(1, ceil_div<i64>(all_steps, splits));
+  i64 count = 1;
+  const i64 factors[] = {down, across, splits, arguments.batch};
+  for (const i64 factor : factors) count = min<i64>(count * min<i64>(factor, unbounded), unbounded);
+  if (count == unbounded || all_steps >= unbounded) return false;
+  // A band of 2,048 rows makes the tiles in flight on a large GPU about square.
+  const int band = max(1, 2048 / (request.rows * plan.cluster));
+  arguments.schedule = {static_cast<u32>(down),       static_cast<u32>(across), static_cast<u32>(min<i64>(band, down)),
+                        static_cast<u32>(splits), static_cast<u32>(steps),  static_cast<u32>(count)};
+  return true;
+}
+
+/// With TMA, the fewest resident blocks that take no more rounds than all would. Otherwise a block for each tile.
+INLAY_FN constexpr u32 grid_size(const Schedule& schedule, const PipelinePlan& plan, int resident_blocks) {
+  if (!plan.by_tma || schedule.count == 0) return max(1U, schedule.count) * plan.cluster;
+  const u32 rounds = ceil_div<u32>(schedule.count, max(1, resident_blocks / plan.cluster));
+  return ceil_div(schedule.count, rounds) * plan.cluster;
+}
+
+/// The tile with this index, for block `member` of a cluster of `cluster`.
+INLAY_FN constexpr Aim scheduled(const Schedule& schedule, u32 index, u32 cluster, u32 member) {
+  const u32 tiles = schedule.down * schedule.across;
+  const u32 layer = index / tiles;
+  const u32 band = index % tiles / (schedule.band * schedule.across);
+  const u32 within = index % tiles - band * schedule.band * schedule.across;
+  const u32 height = min(schedule.band, schedule.down - band * schedule.band);
+  // Odd bands run backward, and so start on the columns that the cache still holds.
+  const u32 col = band % 2 == 0 ? within / height : schedule.across - 1 - within / height;
+  const auto item = static_cast<int>(layer / schedule.splits);
+  return {static_cast<int>((band * schedule.band + within % height) * cluster + member),
+          static_cast<int>(col),
+          item,
+          item,
+          static_cast<int>(layer % schedule.splits * schedule.steps),
+          static_cast<int>(schedule.steps),
+          static_cast<int>(layer)};
+}
+
+/// How many steps of `Step` an aim takes, in a product of depth k. It is not positive past K's end.
+template <int Step>
+INLAY_FN constexpr int steps_of(const Aim& aim, i64 k) {
+  return min(aim.steps, static_cast<int>((static_cast<u64>(k) + Step - 1) / Step) - aim.first_step);
+}
+
+}  // namespace detail
+}  // namespace inlay

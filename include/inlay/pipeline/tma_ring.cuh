@@ -1,0 +1,257 @@
+// The ring for sm_90a: one thread fills stages by TMA, and warpgroups empty them by wgmma.
+//
+// A stage has two barriers. `full` waits for its bytes, and `empty` for every warp that reads them, in every block
+// of the cluster. Each role keeps its own turn, which carries over from tile to tile.
+#pragma once
+
+#include "../ptx/cluster.cuh"
+#include "../ptx/tensor_map.cuh"
+#include "output.cuh"
+
+namespace inlay::detail {
+
+template <int Depth>
+struct Turn {
+  u32 stage = 0;
+  u32 parity = 0;
+
+  INLAY_DEVICE void advance() {
+    if (++stage < Depth) return;
+    stage = 0;
+    parity ^= 1;
+  }
+};
+
+/// One input's part of a stage, seen with K along its rows.
+template <class Form, bool AlongK, int Rows, int Step>
+struct StageInput {
+  using T = typename Form::Value;
+
+  INLAY_DEVICE static auto view(unsigned char* memory) {
+    T* data = reinterpret_cast<T*>(memory);
+    if constexpr (AlongK) {
+      return in_shared(matrix(data, swizzled_row_major<T, Rows, Step>()));
+    } else {
+      return in_shared(matrix(data, swizzled_col_major<T, round_up(Rows, Step), Step>()));
+    }
+  }
+
+  /// Loads the share of block `member`, for all `Sharers` of them.
+  template <int Sharers>
+  INLAY_DEVICE static void load(unsigned char* memory, const TensorMap* map, int tile, int step, int item,
+                                u32 member, ptx::Mbarrier* full) {
+    constexpr int lines = AlongK ? Rows : Step;
+    const int line = Sharers > 1 ? static_cast<int>(member) * (lines / Sharers) : 0;
+    INLAY_UNROLL
+    for (int box = 0; box < (AlongK ? 1 : ceil_div(Rows, Step)); ++box) {
+      const int row = tile * Rows + box * Step;
+      const ptx::Corner at{AlongK ? step * Step : row, (AlongK ? row : step * Step) + line, item};
+      unsigned char* to = memory + (box * lines + line) * line_bytes;
+      if constexpr (Sharers > 1) {
+        ptx::tma_multicast((1 << Sharers) - 1, to, map, at, full);
+      } else {
+        ptx::tma_load(to, map, at, full);
+      }
+    }
+  }
+};
+
+template <class P>
+class TmaRing {
+  static constexpr PipelinePlan plan = P::plan;
+  static constexpr int cluster = plan.cluster;
+  static constexpr int consumers = plan.consumers;
+  static constexpr int stage_bytes = plan.a_bytes + plan.b_bytes;
+  static constexpr int pieces_at = P::depth * stage_bytes;
+  static constexpr int barriers_at = pieces_at + plan.pieces * consumers / warp_size * piece_bytes;
+  using A = StageInput<typename P::FormA, P::FormA::order == Order::row_major, P::rows, P::step>;
+  using B = StageInput<typename P::FormB, P::FormB::order == Order::col_major, P::cols, P::step>;
+  using Sum = typename P::Sum;
+
+ public:
+  /// Without a warpgroup to spare, the first consumer loads as well.
+  static constexpr bool is_specialised = P::threads > consumers;
+  /// fp8 sums are short, so each step's are added to fp32 ones, up to 128 columns at a time.
+  static constexpr bool promotes = sizeof(typename A::T) == 1 && !is_integer<Sum>;
+
+  INLAY_DEVICE TmaRing(const PipelineArguments& arguments, void* shared)
+      : arguments_(arguments),
+        memory_(static_cast<unsigned char*>(shared) + (-ptx::shared_address(shared) & (swizzle_period - 1U))),
+        warp_(__shfl_sync(~0U, static_cast<int>(rank_in_block()) / warp_size, 0)) {
+    if (is_loader()) prepare();
+    if (arguments.built_on_device && arguments.has_c_map) ptx::tensor_map_acquire(&arguments.c_map);
+    if constexpr (cluster > 1) {
+      if (ptx::cluster_size() != cluster) __trap();
+      ptx::cluster_sync();
+    } else {
+      __syncthreads();
+    }
+  }
+
+  INLAY_DEVICE bool is_consumer() const { return warp_ < consumers / warp_size; }
+  INLAY_DEVICE static bool is_loader() { return rank_in_block() == (is_specialised ? consumers : 0); }
+
+  INLAY_DEVICE auto accumulator() const {
+    auto sums = zero_accumulator<Sum, Tiling<true, 2, P::cols / 4, 1, 2, 4>, consumers>(
+        this_team<consumers>().rank(), Int<P::rows>{}, Int<P::cols>{});
+    sums.is_active = is_consumer();
+    return sums;
+  }
+
+  template <class Sums>
+  INLAY_DEVICE void accumulate(Sums& sums, const Aim& aim) {
+    if (is_consumer()) {
+      // A caller's sums may lie in memory, where wgmma's wait could not see them.
+      auto local = sums.held;
+      consume(local.at, aim);
+      sums.held = local;
+    } else {
+      if (is_loader()) produce(aim);
+      __syncwarp();
+    }
+  }
+
+  INLAY_DEVICE StagedTile<P> tile(const Aim& aim) const { return {arguments_, aim, memory_ + pieces_at, warp_}; }
+
+  /// After it the block may read the output, and use the shared memory for something else.
+  INLAY_DEVICE void close() const {
+    if (P::request.has_output && this_warp().rank() == 0) ptx::tma_store_wait();
+    __syncthreads();
+    if (is_loader()) {
+      for (u32 stage = 0; stage < P::depth; ++stage) {
+        ptx::mbarrier_invalidate(full(stage));
+        ptx::mbarrier_invalidate(empty(stage));
+      }
+    }
+    __syncthreads();
+  }
+
+  // The two roles, for a caller that keeps them apart.
+
+  INLAY_DEVICE void produce(const Aim& aim) {
+    const int steps = steps_of<P::step>(aim, arguments_.k);
+    INLAY_NO_UNROLL
+    for (int step = 0; step < steps; ++step) load(aim, step);
+  }
+
+  /// Keeps the block alive while its peers may still signal it.
+  INLAY_DEVICE void finish_producing() {
+    INLAY_NO_UNROLL
+    for (int i = 0; i < (cluster > 1 ? P::depth : 0); ++i, loading_.advance()) {
+      ptx::mbarrier_wait(empty(loading_.stage), loading_.parity ^ 1);
+    }
+  }
+
+  template <int Count>
+  INLAY_DEVICE void consume(Sum (&d)[2][Count], const Aim& aim) {
+    const int steps = steps_of<P::step>(aim, arguments_.k);
+    if (steps <= 0) return;
+    if constexpr (!is_specialised) {
+      INLAY_NO_UNROLL
+      for (int step = 0; step < P::depth; ++step) load_beside(aim, step, steps);
+    }
+    u32 previous = 0;
+    INLAY_NO_UNROLL
+    for (int step = 0; step < steps; ++step, using_.advance()) {
+      ptx::mbarrier_wait(full(using_.stage), using_.parity);
+      if constexpr (promotes) {
+        add_promoted<0>(d);
+        load_beside(aim, step + P::depth, steps);
+      } else {
+        // One group stays in flight, so it is the stage before that is free.
+        start(d, 0, true);
+        ptx::wgmma_wait<1>();
+        if (step > 0) release(previous);
+        if (step > 0) load_beside(aim, step - 1 + P::depth, steps);
+        previous = using_.stage;
+      }
+    }
+    if constexpr (!promotes) {
+      wgmma_finish(d);
+      release(previous);
+    }
+  }
+
+  INLAY_DEVICE static void finish_consuming() {
+    if (P::request.has_output && this_warp().rank() == 0) ptx::tma_store_wait_read<0>();
+  }
+
+ private:
+  INLAY_DEVICE ptx::Mbarrier* full(u32 stage) const {
+    return reinterpret_cast<ptx::Mbarrier*>(memory_ + barriers_at) + stage;
+  }
+  INLAY_DEVICE ptx::Mbarrier* empty(u32 stage) const { return full(P::depth + stage); }
+
+  INLAY_DEVICE void prepare() const {
+    if (arguments_.k > 0 && arguments_.schedule.count > 0) {
+      if (arguments_.built_on_device) {
+        ptx::tensor_map_acquire(&arguments_.a_map);
+        ptx::tensor_map_acquire(&arguments_.b_map);
+      }
+      ptx::tensor_map_prefetch(&arguments_.a_map);
+      ptx::tensor_map_prefetch(&arguments_.b_map);
+    }
+    for (u32 stage = 0; stage < P::depth; ++stage) {
+      ptx::mbarrier_init(full(stage), 1);
+      ptx::mbarrier_init(empty(stage), consumers / warp_size * cluster);
+    }
+    ptx::mbarrier_init_fence();
+    ptx::async_proxy_fence();
+  }
+
+  INLAY_DEVICE void load(const Aim& aim, int step) {
+    unsigned char* stage = memory_ + loading_.stage * stage_bytes;
+    ptx::Mbarrier* barrier = full(loading_.stage);
+    ptx::mbarrier_wait(empty(loading_.stage), loading_.parity ^ 1);
+    ptx::mbarrier_arrive_expecting(barrier, stage_bytes);
+    A::template load<1>(stage, &arguments_.a_map, aim.row, aim.first_step + step,
+                        arguments_.a.batch_stride == 0 ? 0 : aim.item, 0, barrier);
+    B::template load<cluster>(stage + plan.a_bytes, &arguments_.b_map, aim.col, aim.first_step + step,
+                              arguments_.b.batch_stride == 0 ? 0 : aim.item_of_b, blockIdx.x % cluster, barrier);
+    loading_.advance();
+  }
+
+  /// The load that a consumer makes where no warpgroup does.
+  INLAY_DEVICE void load_beside([[maybe_unused]] const Aim& aim, [[maybe_unused]] int step,
+                                [[maybe_unused]] int steps) {
+    if constexpr (!is_specialised) {
+      if (step < steps && is_loader()) load(aim, step);
+      __syncwarp();
+    }
+  }
+
+  template <int Count>
+  INLAY_DEVICE void start(Sum (&d)[2][Count], int col, bool accumulates) const {
+    unsigned char* stage = memory_ + using_.stage * stage_bytes;
+    wgmma_start(d, A::view(stage), B::view(stage + plan.a_bytes), warp_ / 4 * wgmma_rows, col, accumulates);
+  }
+
+  INLAY_DEVICE void release(u32 stage) const {
+    const auto lane = static_cast<u32>(this_warp().rank());
+    if constexpr (cluster > 1) {
+      if (lane < cluster) ptx::mbarrier_arrive_in(lane, empty(stage));
+    } else {
+      if (lane == 0) ptx::mbarrier_arrive(empty(stage));
+    }
+  }
+
+  template <int First, int Count>
+  INLAY_DEVICE void add_promoted(Sum (&d)[2][Count]) const {
+    constexpr int count = First == 0 && Count > 32 ? round_up(Count / 2, 4) : Count - First;
+    Sum part[2][count];
+    start(part, 4 * First, false);
+    wgmma_finish(part);
+    if constexpr (First + count == Count) release(using_.stage);
+    INLAY_UNROLL
+    for (int i = 0; i < 2 * count; ++i) d[i % 2][First + i / 2] += part[i % 2][i / 2];
+    if constexpr (First + count < Count) add_promoted<First + count>(d);
+  }
+
+  const PipelineArguments& arguments_;
+  unsigned char* memory_;
+  int warp_;  // from a shuffle, so that the compiler keeps what follows from it in uniform registers
+  Turn<P::depth> loading_;
+  Turn<P::depth> using_;
+};
+
+}  // namespace inlay::detail

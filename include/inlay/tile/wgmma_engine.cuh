@@ -1,0 +1,77 @@
+// The wgmma engine: four warps multiply 64 rows at once, straight from swizzled shared memory.
+// Their sums lie as those of mma.sync do when each warp has 16 rows.
+#pragma once
+
+#include "../core/shared_layout.hpp"
+#include "../ptx/wgmma.cuh"
+#include "access.cuh"
+
+namespace inlay::detail {
+
+/// How wgmma reads a layout that has K along its rows. An instruction's first row is a multiple of `grain`,
+/// which is 0 if it cannot.
+template <class Layout>
+struct WgmmaLayout {
+  static constexpr int grain = 0;
+};
+template <int K, int Rows, int Bytes>
+struct WgmmaLayout<Transposed<Swizzled<K, Rows, Bytes>>> {
+  static constexpr int grain = 8;
+  static constexpr bool transposed = false;
+  static constexpr u32 swizzle = Swizzled<K, Rows, Bytes>::box_bytes;
+  static constexpr u32 box_bytes = 0;
+};
+template <int Rows, int K, int Bytes>
+struct WgmmaLayout<Swizzled<Rows, K, Bytes>> {
+  static constexpr int grain = Bytes == 2 && K % 16 == 0 ? Swizzled<Rows, K, Bytes>::box_rows : 0;
+  static constexpr bool transposed = true;
+  static constexpr u32 swizzle = Swizzled<Rows, K, Bytes>::box_bytes;
+  static constexpr u32 box_bytes = K * swizzle;
+};
+
+template <class V>
+inline constexpr int wgmma_grain =
+    INLAY_HAS_SM90A && V::is_plain && V::space != Space::global ? WgmmaLayout<typename V::LayoutType>::grain : 0;
+
+/// Whether the view is in shared memory, where its swizzle and that of the addresses agree.
+template <class V>
+INLAY_DEVICE bool is_placed_for_wgmma(const V& view) {
+  constexpr u32 period = 8 * WgmmaLayout<typename V::LayoutType>::swizzle;
+  return is_shared(view) && (V::alignment >= period || ptx::shared_address(view.data()) % period == 0);
+}
+
+/// Starts d = a·bᵀ (plus d if it `accumulates`) for the rows of `a` from `row` and of `b` from `col`, as one
+/// group that ptx::wgmma_wait() ends.
+template <class Sum, int Count, class A, class B>
+INLAY_DEVICE void wgmma_start(Sum (&d)[2][Count], const A& a, const B& b, int row, int col, bool accumulates) {
+  using Left = WgmmaLayout<typename A::LayoutType>;
+  using Right = WgmmaLayout<typename B::LayoutType>;
+  constexpr int bytes = element_bytes<A>;
+  const ptx::SharedMatrix left(a.address(row, 0), Left::swizzle, Left::box_bytes);
+  const ptx::SharedMatrix right(b.address(col, 0), Right::swizzle, Right::box_bytes);
+  ptx::pin(d);
+  ptx::wgmma_fence();
+  INLAY_UNROLL
+  for (int k = 0; k < A::Cols::value; k += wgmma_depth_bytes / bytes) {
+    ptx::wgmma<typename A::Value, typename B::Value, Left::transposed, Right::transposed>(
+        d, left + a.layout()(0, k) * bytes, right + b.layout()(0, k) * bytes, accumulates || k > 0);
+  }
+  ptx::wgmma_commit();
+}
+
+/// Waits for every group, after which d may be read.
+template <class Sum, int Count>
+INLAY_DEVICE void wgmma_finish(Sum (&d)[2][Count]) {
+  ptx::wgmma_wait<0>();
+  ptx::pin(d);
+}
+
+/// sums += a·bᵀ, where each warp's patch lies below that of the warp before it.
+template <class Sums, class A, class B>
+INLAY_DEVICE void wgmma_accumulate(Sums& sums, const A& a, const B& b) {
+  ptx::async_proxy_fence();
+  wgmma_start(sums.at, a, b, sums.rows.origin & -wgmma_rows, sums.cols.origin & -8, true);
+  wgmma_finish(sums.at);
+}
+
+}  // namespace inlay::detail
