@@ -48,15 +48,15 @@ struct Conversion : PositionFree<Conversion<Value>> {
   }
 };
 
-/// Calls a user's f(x, row, col) or f(x), whichever it has. nvcc lets only device code call a kernel's
-/// lambda.
-template <class F, class T>
-INLAY_DEVICE auto call_at(const F& f, const T& x, [[maybe_unused]] int row, [[maybe_unused]] int col) {
-  if constexpr (is_callable<F, T, int, int>) {
-    return f(x, row, col);
-  } else {
-    return f(x);
-  }
+/// Calls a user's f(x, row, col) or f(x), whichever it has. The functions on the way here spell out their
+/// return types: to deduce one, nvcc would check the body as host code, which may not call a kernel's lambda.
+template <class F, class T, Require<is_callable<F, T, int, int>> = 0>
+INLAY_FN auto call_at(const F& f, const T& x, int row, int col) -> Bare<decltype(f(x, row, col))> {
+  return f(x, row, col);
+}
+template <class F, class T, Require<!is_callable<F, T, int, int>> = 0>
+INLAY_FN auto call_at(const F& f, const T& x, int /*row*/, int /*col*/) -> Bare<decltype(f(x))> {
+  return f(x);
 }
 
 struct ReadOnly {};
@@ -70,7 +70,7 @@ struct Transform {
   int first_col = 0;
 
   template <class T>
-  INLAY_FN auto read(const T& x, int row, int col) const {
+  INLAY_FN auto read(const T& x, int row, int col) const -> decltype(call_at(on_read, x, row, col)) {
     return call(on_read, x, row, col);
   }
   template <class T>
@@ -88,7 +88,7 @@ struct Transform {
   }
 
   template <class F, class T>
-  INLAY_FN auto call(const F& f, const T& x, int row, int col) const {
+  INLAY_FN auto call(const F& f, const T& x, int row, int col) const -> decltype(call_at(f, x, row, col)) {
     row += first_row;
     col += first_col;
     return call_at(f, x, Swapped ? col : row, Swapped ? row : col);
@@ -102,7 +102,8 @@ struct Chain {
   Outer outer;
 
   template <class T>
-  INLAY_FN auto read(const T& x, int row, int col) const {
+  INLAY_FN auto read(const T& x, int row, int col) const
+      -> decltype(outer.read(inner.read(x, row, col), row, col)) {
     return outer.read(inner.read(x, row, col), row, col);
   }
   template <class T>
