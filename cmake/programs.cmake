@@ -10,6 +10,7 @@ if(INLAY_WITH_CUDA)
     if(failed OR NOT architectures)
       set(architectures 90)
     endif()
+    list(TRANSFORM architectures REPLACE "^90$" 90a)  # wgmma and setmaxnreg exist only there
     set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "GPUs that tests and examples are built for")
   endif()
   if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})

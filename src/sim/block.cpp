@@ -39,7 +39,7 @@ void Block::run(const Grid& grid, const Schedule& schedule, std::uint64_t index)
   running = this;
   switch_fiber(host_, fiber_for(choose()));
   running = nullptr;
-  if (live_warps_ == 0) return;
+  if (live_warps_ == 0) return run_end_checks();
 
   for (const Thread& thread : std::span(threads_).first(size_)) {
     if (thread.fiber != nullptr) fibers_.abandon(*thread.fiber);
@@ -50,6 +50,7 @@ void Block::run(const Grid& grid, const Schedule& schedule, std::uint64_t index)
 
 void Block::reset(dim3 size) {
   ++serial_;
+  end_checks_.clear();
   Thread* thread = threads_.data();
   for (unsigned z = 0; z < size.z; ++z) {
     for (unsigned y = 0; y < size.y; ++y) {
@@ -64,6 +65,17 @@ void Block::reset(dim3 size) {
   ready_words_ = live_warps_;
   parked_lanes_ = {};
   parked_warps_ = 0;
+}
+
+void Block::check_at_end(EndCheck check) {
+  if (std::ranges::find(end_checks_, check) == end_checks_.end()) end_checks_.push_back(check);
+}
+
+void Block::run_end_checks() const {
+  for (const EndCheck check : end_checks_) {
+    const std::string fault = check(*this);
+    if (!fault.empty()) throw Error(join(describe_block(), " ended with ", fault));
+  }
 }
 
 // A thread that exits hands its fiber to the next, if that has yet to start: so threads that never wait

@@ -8,6 +8,7 @@
 #include <inlay/sim/runtime.hpp>
 #include <sstream>
 #include <string>
+#include <vector>
 
 #include "sim/fiber.hpp"
 #include "sim/schedule.hpp"
@@ -71,6 +72,7 @@ class Block {
   /// Differs for each block that the program runs.
   [[nodiscard]] std::uint64_t serial() const { return serial_; }
   [[nodiscard]] const FiberPool& fibers() const { return fibers_; }
+  [[nodiscard]] int size() const { return size_; }
 
   // Of the running thread.
   [[nodiscard]] int rank() const { return rank_; }
@@ -86,6 +88,11 @@ class Block {
   void wake(int warp, Mask lanes);
   /// Lets the first ready thread run, and returns when that is this one.
   void yield();
+
+  /// Completes "the block ended with ", or is empty if all is well.
+  using EndCheck = std::string (*)(const Block& block);
+  /// Has `check` called once, after this block's last thread has exited.
+  void check_at_end(EndCheck check);
 
   /// Ends the launch with an Error that names the running thread. No stack is unwound, so the caller's
   /// frames must own nothing.
@@ -106,6 +113,7 @@ class Block {
   [[noreturn]] static void refuse_host_call();
   [[noreturn]] static void fiber_main(Fiber& self);
   void reset(dim3 size);
+  void run_end_checks() const;
   void run_thread();
   void retire_thread();
   void set_ready(int place);
@@ -126,6 +134,7 @@ class Block {
   Order order_ = Order::forward;
   std::uint64_t serial_ = 0;
   std::exception_ptr fault_;
+  std::vector<EndCheck> end_checks_;
   int size_ = 0;
   int rank_ = 0;
   std::array<Thread, max_threads> threads_{};

@@ -9,19 +9,21 @@
 
 #include "sim/block.hpp"
 
+// Null unless the program has AddressSanitizer.
+extern "C" [[gnu::weak]] void __asan_poison_memory_region(const volatile void* start, std::size_t bytes);
+
 namespace inlay::detail::sim {
 namespace {
 
-constexpr std::size_t shared_alignment = 128;
-
-/// AddressSanitizer lets a program use one byte of an empty allocation, so an empty one is the end of
-/// another.
-constexpr std::size_t lead_in(std::size_t shared_bytes) { return shared_bytes == 0 ? shared_alignment : 0; }
+/// Dynamic shared memory starts this far past a multiple of 1,024 bytes. So it has the alignment that it
+/// promises and no more, and rounding it up for a swizzle costs the most that it can.
+constexpr std::size_t lead_in = 128;
+constexpr std::align_val_t allocation_alignment{1024};
 
 std::byte* allocate_shared(std::size_t bytes) {
-  return static_cast<std::byte*>(
-             ::operator new (lead_in(bytes) + bytes, std::align_val_t{shared_alignment})) +
-         lead_in(bytes);
+  auto* start = static_cast<std::byte*>(::operator new(lead_in + bytes, allocation_alignment));
+  if (__asan_poison_memory_region != nullptr) __asan_poison_memory_region(start, lead_in);
+  return start + lead_in;
 }
 
 const Memory* memory = nullptr;
@@ -68,7 +70,7 @@ Memory::Memory(std::size_t shared_bytes)
 
 Memory::~Memory() {
   memory = nullptr;
-  ::operator delete (shared_ - lead_in(dynamic_.bytes), std::align_val_t{shared_alignment});
+  ::operator delete(shared_ - lead_in, allocation_alignment);
 }
 
 void Memory::start_block() { std::memset(shared_, garbage, dynamic_.bytes); }
@@ -91,7 +93,14 @@ void* dynamic_shared() {
   return memory->dynamic_shared();
 }
 
-void check_address(const char* role, const void* pointer, std::size_t bytes, Space space) {
+std::ostream& operator<<(std::ostream& out, SharedPlace place) {
+  const AddressRange& dynamic = memory->dynamic_range();
+  if (!dynamic.holds(place.pointer, 1)) return out << place.pointer;
+  return out << "offset " << reinterpret_cast<std::uintptr_t>(place.pointer) - dynamic.start;
+}
+
+void check_range(const char* role, const void* pointer, std::size_t bytes, std::size_t alignment,
+                 Space space) {
   Block& block = Block::current();
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);
   if (memory->space_of(pointer, bytes) != space) {
@@ -102,7 +111,9 @@ void check_address(const char* role, const void* pointer, std::size_t bytes, Spa
     }
     block.fail(role, ", ", pointer, ", is not in ", space == Space::shared ? "shared" : "global", " memory");
   }
-  if (address % bytes != 0) block.fail(role, ", ", pointer, ", is not aligned to ", bytes, " bytes");
+  if (address % alignment != 0) {
+    block.fail(role, ", ", pointer, ", is not aligned to ", alignment, " bytes");
+  }
 }
 
 }  // namespace inlay::detail::sim

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <inlay/sim/runtime.hpp>
+#include <iosfwd>
 #include <vector>
 
 namespace inlay::detail::sim {
@@ -41,8 +42,19 @@ class Memory {
   AddressRange dynamic_;
 };
 
-/// Fails the launch unless `bytes` bytes at `pointer` lie in `space`, aligned to `bytes`.
+/// Prints as an offset in dynamic shared memory, or else as an address.
+struct SharedPlace {
+  const void* pointer;
+};
+std::ostream& operator<<(std::ostream& out, SharedPlace place);
+
+/// Fails the launch unless `bytes` bytes at `pointer` lie in `space`, and are aligned.
 /// `role` names the operand, as "the source of cp.async".
-void check_address(const char* role, const void* pointer, std::size_t bytes, Space space);
+void check_range(const char* role, const void* pointer, std::size_t bytes, std::size_t alignment,
+                 Space space);
+
+inline void check_address(const char* role, const void* pointer, std::size_t bytes, Space space) {
+  check_range(role, pointer, bytes, bytes, space);
+}
 
 }  // namespace inlay::detail::sim

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <inlay/core/narrow_float.hpp>
 
+#include "sim/tensor_core.hpp"
 #include "sim/warp.hpp"
 
 namespace inlay::detail::sim {
@@ -15,30 +16,15 @@ struct Fragments {
   const Register* b;
 };
 
-/// Element `j` of a register. A double holds every one exactly, and every sum of 32 integer products.
+/// Element `j` of a register.
 template <class T>
 double element(u32 word, int j) {
-  if constexpr (is_same<T, TFloat32>) {
-    return bit_cast<float>(word & ~u32{0x1fff});
-  } else {
-    using Bits = Choose<sizeof(T) == 1, u8, u16>;
-    return static_cast<float>(bit_cast<T>(static_cast<Bits>(word >> (8 * sizeof(T) * j))));
-  }
+  using Bits = Choose<sizeof(T) == 1, u8, Choose<sizeof(T) == 2, u16, u32>>;
+  return input_value(bit_cast<T>(static_cast<Bits>(word >> (8 * sizeof(T) * j))));
 }
 template <class T>
 double element(double x, int /*j*/) {
   return x;
-}
-
-/// Tensor cores round their sums toward zero, though they overflow to infinity.
-void accumulate(float& d, double products) {
-  const double sum = d + products;
-  d = static_cast<float>(sum);
-  if (std::isfinite(d) && std::abs(d) > std::abs(sum)) d = bit_cast<float>(bit_cast<u32>(d) - 1);
-}
-
-void accumulate(i32& d, double products) {
-  d = static_cast<i32>(static_cast<u32>(d) + static_cast<u32>(static_cast<i32>(products)));
 }
 
 template <class A, class B, class Sum, class Register>

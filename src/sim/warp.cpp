@@ -85,6 +85,24 @@ void meet(const WarpInstruction& instruction, Mask mask, void* operands) {
   meetings_of_warp[block.warp()].in(block).find(block.warp(), instruction, mask).attend(block, operands);
 }
 
+int agreed_value(Lanes lanes, const char* instruction) {
+  const int first = std::countr_zero(lanes.present());
+  for_each_bit(lanes.present(), [&](int lane) {
+    if (lanes.of<int>(lane) == lanes.of<int>(first)) return;
+    Block::current().fail("lanes ", first, " and ", lane, " disagree on the count of ", instruction);
+  });
+  return lanes.of<int>(first);
+}
+
+void require_whole_warpgroup(const char* instruction) {
+  constexpr int threads = warpgroup_warps * warp_size;
+  Block& block = Block::current();
+  const int first = block.rank() / threads * threads;
+  if (first + threads <= block.size()) return;
+  block.fail(instruction, " needs the whole warpgroup of threads ", first, '-', first + threads - 1,
+             ", but the block has only ", block.size());
+}
+
 void sync_warp(unsigned mask) {
   static constexpr WarpInstruction instruction{"__syncwarp", false, [](Lanes /*lanes*/) {}};
   meet(instruction, mask, nullptr);

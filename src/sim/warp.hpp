@@ -35,4 +35,12 @@ inline constexpr Mask all_lanes = ~Mask{0};
 /// Waits until every lane of `mask` has come with the same instruction and mask, and it has been executed.
 void meet(const WarpInstruction& instruction, Mask mask, void* operands);
 
+/// The int that every lane brought. Fails the launch if they differ.
+int agreed_value(Lanes lanes, const char* instruction);
+
+inline constexpr int warpgroup_warps = 4;
+
+/// Fails the launch unless the block holds all of the running thread's warpgroup.
+void require_whole_warpgroup(const char* instruction);
+
 }  // namespace inlay::detail::sim
