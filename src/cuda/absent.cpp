@@ -41,6 +41,7 @@ std::size_t Device::free_bytes() { refuse(); }
 DeviceScope::DeviceScope(Device&) { refuse(); }
 Buffer::Buffer(Device&, std::size_t) { refuse(); }
 Buffer::Buffer(Device&, std::size_t, StreamHandle) { refuse(); }
+Buffer Buffer::if_possible(Device&, std::size_t, StreamHandle) { refuse(); }
 void copy_to_device(void*, const void*, std::size_t, StreamHandle) { refuse(); }
 void copy_to_host(void*, const void*, std::size_t, StreamHandle) { refuse(); }
 void copy_on_device(void*, const void*, std::size_t, StreamHandle) { refuse(); }
@@ -55,6 +56,7 @@ Kernel::Kernel(Device&, const std::string&, const std::string&) { refuse(); }
 Kernel Kernel::with_shared_bytes(int) const { refuse(); }
 void Kernel::launch_with(Extent, Extent, StreamHandle, void**) const { refuse(); }
 int Kernel::blocks_per_multiprocessor(int) const { refuse(); }
+void encode(TensorMap&, const TensorShape&) { refuse(); }
 Code nvrtc_compile(const Program&, CodeKind) { refuse(); }
 bool cublas_gemm(const BlasGemm&, Device&, StreamHandle) { refuse(); }
 Library open_cublas() { refuse(); }

@@ -50,7 +50,8 @@
   X(cuFuncGetAttribute)                          \
   X(cuFuncSetAttribute)                          \
   X(cuOccupancyMaxActiveBlocksPerMultiprocessor) \
-  X(cuLaunchKernel)
+  X(cuTensorMapEncodeTiled) \
+  X(cuLaunchKernelEx)
 
 namespace inlay::detail::cuda {
 

@@ -1,7 +1,7 @@
 #include "cuda/kernel.hpp"
 
 #include "cuda/driver.hpp"
-#include "inlay/host/options.hpp"
+#include "inlay/host/tensor_map.hpp"
 #include "text/text.hpp"
 
 namespace inlay::detail::cuda {
@@ -33,8 +33,19 @@ Kernel Kernel::with_shared_bytes(int bytes) const {
 }
 
 void Kernel::launch_with(Extent grid, Extent block, StreamHandle stream, void** arguments) const {
-  const CUresult result = driver().cuLaunchKernel(function_, grid.x, grid.y, grid.z, block.x, block.y,
-                                                  block.z, shared_bytes_, stream, arguments, nullptr);
+  std::array<CUlaunchAttribute, 2> attributes{};
+  CUlaunchConfig config{grid.x, grid.y, grid.z, block.x, block.y, block.z, static_cast<unsigned>(shared_bytes_), stream, attributes.data(), 0};
+  if (cluster_ > 1) {
+    CUlaunchAttribute& attribute = attributes[config.numAttrs++];
+    attribute.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+    attribute.value.clusterDim = {static_cast<unsigned>(cluster_), 1, 1};
+  }
+  if (starts_early_) {
+    CUlaunchAttribute& attribute = attributes[config.numAttrs++];
+    attribute.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+    attribute.value.programmaticStreamSerializationAllowed = 1;
+  }
+  const CUresult result = driver().cuLaunchKernelEx(&config, function_, arguments, nullptr);
   if (result == CUDA_SUCCESS) return;
   throw Error(text("cannot launch {}x{}x{} blocks of {}x{}x{} threads and {} shared bytes: {}", grid.x,
                    grid.y, grid.z, block.x, block.y, block.z, shared_bytes_, describe(result)));
@@ -45,6 +56,10 @@ int Kernel::blocks_per_multiprocessor(int threads) const {
   check(driver().cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function_, threads, shared_bytes_),
         "read a kernel's occupancy");
   return blocks;
+}
+
+void encode(TensorMap& map, const TensorShape& shape) {
+  encode_tensor_map(reinterpret_cast<TensorMapEncoder>(reinterpret_cast<void*>(driver().cuTensorMapEncodeTiled)), map, shape);
 }
 
 }  // namespace inlay::detail::cuda

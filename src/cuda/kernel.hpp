@@ -5,6 +5,7 @@
 #include <string>
 
 #include "cuda/device.hpp"
+#include "inlay/core/tensor_map.hpp"
 
 namespace inlay::detail::cuda {
 
@@ -24,6 +25,21 @@ class Kernel {
   /// This kernel, launched with `bytes` of dynamic shared memory. Too many is an Error with both numbers.
   Kernel with_shared_bytes(int bytes) const;
 
+  /// This kernel, launched in clusters of `blocks` along x. It needs sm_90.
+  Kernel in_clusters(int blocks) const {
+    Kernel clustered = *this;
+    clustered.cluster_ = blocks;
+    return clustered;
+  }
+
+  /// This kernel, started while the one before it in the stream ends. It needs sm_90, and the kernel must call
+  /// wait_for_earlier_kernels() before it touches memory.
+  Kernel started_early() const {
+    Kernel early = *this;
+    early.starts_early_ = true;
+    return early;
+  }
+
   /// Each argument must have exactly the type of the kernel's parameter.
   template <class... Arguments>
   void launch(Extent grid, Extent block, StreamHandle stream, const Arguments&... arguments) const {
@@ -37,8 +53,13 @@ class Kernel {
 
  private:
   CUfunc_st* function_ = nullptr;
+  int cluster_ = 1;
+  bool starts_early_ = false;
   int shared_bytes_ = 0;
   int available_shared_bytes_ = 0;
 };
+
+/// Needs sm_90, and its context to be current.
+void encode(TensorMap& map, const TensorShape& shape);
 
 }  // namespace inlay::detail::cuda

@@ -9,9 +9,13 @@
 namespace inlay::detail::cuda {
 namespace {
 
+struct OutOfMemory : Error {
+  using Error::Error;
+};
+
 void check_allocation(CUresult result, Device& device, std::size_t bytes) {
   if (result == CUDA_ERROR_OUT_OF_MEMORY) {
-    throw Error(text("GPU {} is out of memory: {} bytes are needed and {} are free", device.ordinal(), bytes,
+    throw OutOfMemory(text("GPU {} is out of memory: {} bytes are needed and {} are free", device.ordinal(), bytes,
                      device.free_bytes()));
   }
   check(result, "allocate GPU memory");
@@ -53,6 +57,14 @@ Buffer::Buffer(Device& device, std::size_t bytes, StreamHandle stream) : size_(b
                                    : driver().cuMemAlloc(&address, bytes),
                    device, bytes);
   memory_ = {reinterpret_cast<void*>(address), Free{&device, stream, true}};
+}
+
+Buffer Buffer::if_possible(Device& device, std::size_t bytes, StreamHandle stream) {
+  try {
+    return {device, bytes, stream};
+  } catch (const OutOfMemory&) {
+    return {};
+  }
 }
 
 void Buffer::Free::operator()(void* memory) const {

@@ -29,6 +29,9 @@ class Buffer {
   /// Allocated and freed in the stream's order, without waiting: for a call's workspace.
   Buffer(Device& device, std::size_t bytes, StreamHandle stream);
 
+  /// The same, or an empty buffer where memory is exhausted.
+  static Buffer if_possible(Device& device, std::size_t bytes, StreamHandle stream);
+
   void* data() const { return memory_.get(); }
   std::size_t size() const { return size_; }
 

@@ -3,6 +3,7 @@
 
 #include <complex>
 
+#include "../core/activation.hpp"
 #include "../core/batch.hpp"
 
 namespace inlay {
@@ -87,13 +88,15 @@ Operand erase(const V& view) {
   }
 }
 
-/// c = alpha·a·b + beta·c for each item of c.
+/// c = activation(alpha·a·b + beta·c + bias) for each item of c. With a bias, beta is 0.
 struct GemmProblem {
   Scalar alpha;
   Operand a;
   Operand b;
   Scalar beta;
   Operand c;
+  Operand bias = {};  ///< Shaped like c, with a stride of 0 along one index. There is none if its data is null.
+  Activation activation = Activation::none;
 };
 
 }  // namespace detail

@@ -26,6 +26,7 @@ struct FinishArguments {
   KernelScalar alpha;
   KernelScalar beta;
   const void* bias;
+  i64 bias_stride;
 };
 
 /// For a kernel that goes over one batch of matrices to write another.

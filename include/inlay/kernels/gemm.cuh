@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../pipeline/pipeline.cuh"
+#include "../ptx/griddepcontrol.cuh"
 #include "finish.cuh"
 
 namespace inlay::detail {
@@ -22,6 +23,7 @@ struct GemmEpilogue {
 template <class P, class Finisher>
 __global__ void __launch_bounds__(P::threads, P::blocks)
     gemm_kernel(const __grid_constant__ P pipeline, const FinishArguments arguments) {
+  ptx::wait_for_earlier_kernels();
   pipeline.for_each_tile(dynamic_shared(), GemmEpilogue<Finisher>{{arguments}});
 }
 

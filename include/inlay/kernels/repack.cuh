@@ -3,6 +3,7 @@
 
 #include "../core/shared_layout.hpp"
 #include "../pipeline/operand.cuh"
+#include "../ptx/griddepcontrol.cuh"
 #include "../tile/copy.cuh"
 #include "arguments.hpp"
 
@@ -29,6 +30,7 @@ __global__ void __launch_bounds__(Threads) repack_kernel(const PassArguments arg
   const u32 i = From::order == Order::row_major ? index / across : index % down;
   const u32 j = From::order == Order::row_major ? index % across : index / down;
   const auto from = From::item(arguments.from, item, arguments.rows, arguments.cols);
+  ptx::wait_for_earlier_kernels();
   copy(block, From::values(tile<Tile, Tile>(from, i, j)), staged);
   copy(unsynced(block), staged, tile<Tile, Tile>(To::item(arguments.to, item, arguments.rows, arguments.cols), i, j));
 }

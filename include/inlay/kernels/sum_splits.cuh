@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../core/scope.cuh"
+#include "../ptx/griddepcontrol.cuh"
 #include "../tile/access.cuh"
 #include "finish.cuh"
 
@@ -26,6 +27,7 @@ __global__ void __launch_bounds__(Threads) sum_splits_kernel(const PassArguments
   const u32 row = index / runs % static_cast<u32>(arguments.rows);
   const u32 item = index / runs / static_cast<u32>(arguments.rows);
 
+  ptx::wait_for_earlier_kernels();
   Sums total{};
   if (item < arguments.batch) {
     const Sum* first = static_cast<const Sum*>(parts.data) + item * parts.batch_stride * arguments.splits +

@@ -1,12 +1,12 @@
-#include "host/own_gemm_plan.hpp"
-
-#include <fmt/format.h>
+#include "host/own/batched.hpp"
 
 #include <algorithm>
 #include <bit>
 
-#include "inlay/core/shared_layout.hpp"
-#include "inlay/tile/plan.hpp"
+#include "host/operands.hpp"
+#include "jit/load.hpp"
+#include "jit/memo.hpp"
+#include "text/text.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -38,7 +38,7 @@ struct Stage {
 };
 
 /// The threads that share one product. A multiple of 32 gets the tensor cores, where the types have any.
-int team_size(const GemmSignature& signature, bool has_mma) {
+int team_size(const BatchedSignature& signature, bool has_mma) {
   const int results = signature.m * signature.n;
   const int sum_bytes = signature.sum().bytes();
   if (has_mma && std::min(signature.m, signature.n) >= 8 && results * sum_bytes >= 12 * 12 * 4) {
@@ -54,7 +54,9 @@ int team_size(const GemmSignature& signature, bool has_mma) {
                       : static_cast<int>(std::bit_ceil(static_cast<unsigned>(threads)));
 }
 
-KernelPlan plan_batched(const GemmSignature& signature, const cuda::DeviceFacts& facts) {
+}  // namespace
+
+BatchedPlan plan_batched(const BatchedSignature& signature, const cuda::DeviceFacts& facts) {
   Stage a(signature.a, signature.m, signature.k);
   Stage b(signature.b, signature.k, signature.n);
   Stage c(signature.c, signature.m, signature.n);
@@ -73,9 +75,9 @@ KernelPlan plan_batched(const GemmSignature& signature, const cuda::DeviceFacts&
   int count = round_up(std::max(1, 128 / team), aligned);
   while (count > 1 && (count * team > 512 || bytes(count) > budget)) count /= 2;
 
-  return {.header = "inlay/kernels/batched_gemm.cuh",
+  return {
           .instantiation =
-              fmt::format("inlay::detail::batched_gemm_kernel<{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}>",
+              text("inlay::detail::batched_gemm_kernel<{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}>",
                           signature.a.source(), signature.b.source(), signature.c.source(), signature.m,
                           signature.n, signature.k, team, count, a.leading, b.leading, c.leading),
           .threads = team * count,
@@ -83,26 +85,56 @@ KernelPlan plan_batched(const GemmSignature& signature, const cuda::DeviceFacts&
           .items = count};
 }
 
-KernelPlan plan_tiled(const GemmSignature& signature) {
-  constexpr int tile = 64;
-  constexpr int threads = 128;
-  const int depth = std::max(8, 64 / std::max(signature.a.type.bytes(), signature.b.type.bytes()));
-  const auto two_stages = [](const Stage& stage) {
-    return 2 * padded_leading(stage.length, stage.element_bytes) * stage.lines * stage.element_bytes;
-  };
-  return {.header = "inlay/kernels/tiled_gemm.cuh",
-          .instantiation = fmt::format("inlay::detail::tiled_gemm_kernel<{}, {}, {}, {}, {}, {}, {}>",
-                                       signature.a.source(), signature.b.source(), signature.c.source(), tile,
-                                       tile, depth, threads),
-          .threads = threads,
-          .shared_bytes = two_stages({signature.a, tile, depth}) + two_stages({signature.b, depth, tile}),
-          .tile = tile};
+bool is_small(const GemmProblem& problem, const cuda::DeviceFacts& facts) {
+  constexpr i64 longest_side = 256;
+  constexpr i64 most_results = i64{64} * 64;
+  const i64 m = problem.c.rows;
+  const i64 n = problem.c.cols;
+  const i64 k = problem.a.cols;
+  if (k == 0 || equals(problem.alpha, 0) || is_linear(problem)) return false;
+  if (std::max({m, n, k}) > longest_side || m * n > most_results) return false;
+  const i64 bytes =
+      std::max((m * problem.a.type.bytes() + n * problem.b.type.bytes()) * k, m * n * problem.c.type.bytes());
+  return bytes <= std::min(64 * 1024, facts.shared_bytes_per_block / 2);
 }
 
-}  // namespace
+BatchedSignature batched_signature(const GemmProblem& problem, Precision precision, int sm) {
+  return {signature_of(problem.a, value_of(problem.a.type, precision, sm), true),
+          signature_of(problem.b, value_of(problem.b.type, precision, sm), true),
+          signature_of(problem.c, problem.c.type.real, true),
+          static_cast<int>(problem.c.rows),
+          static_cast<int>(problem.c.cols),
+          static_cast<int>(problem.a.cols)};
+}
 
-KernelPlan plan_kernel(const GemmSignature& signature, const cuda::DeviceFacts& facts) {
-  return signature.is_small() ? plan_batched(signature, facts) : plan_tiled(signature);
+void batched_gemm(const GemmProblem& given, Precision precision, cuda::Device& device,
+                  cuda::StreamHandle stream) {
+  struct Key {
+    BatchedSignature signature;
+    int device;
+  };
+  struct Ready {
+    BatchedPlan plan;
+    cuda::Kernel kernel;
+  };
+  static jit::Memo<Key, Ready> kernels;
+
+  const GemmProblem problem = canonical(given, Order::row_major);
+  const BatchedSignature signature = batched_signature(problem, precision, device.facts().sm);
+  const auto& [plan, kernel] = kernels.get({signature, device.ordinal()}, [&] {
+    const BatchedPlan made = plan_batched(signature, device.facts());
+    return Ready{made,
+                 jit::load_kernel(device, "inlay/kernels/batched_gemm.cuh", made.instantiation, made.shared_bytes)};
+  });
+  const i64 batch = problem.c.batch;
+  if (const i64 most = i64{unbounded} * plan.items; batch > most) {
+    throw Error(text("a batch of {} is more than the {} that one launch takes", batch, most));
+  }
+  const Type scale = scale_type(signature.sum(), problem.c.type);
+  kernel.launch({static_cast<unsigned>(ceil_div<i64>(batch, plan.items))}, {static_cast<unsigned>(plan.threads)},
+                stream,
+                GemmArguments{argument(problem.a), argument(problem.b), argument(problem.c), batch,
+                              argument(problem.alpha, scale), argument(problem.beta, scale)});
 }
 
 }  // namespace inlay::detail

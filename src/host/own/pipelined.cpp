@@ -1,0 +1,208 @@
+#include "host/own/pipelined.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "host/operands.hpp"
+#include "host/own/repack.hpp"
+#include "host/type_names.hpp"
+#include "inlay/pipeline/schedule.hpp"
+#include "inlay/pipeline/tensors.hpp"
+#include "jit/load.hpp"
+#include "jit/memo.hpp"
+#include "text/text.hpp"
+
+namespace inlay::detail {
+namespace {
+
+/// The bytes of an operand's distinct matrices.
+i64 bytes_of(const Operand& x) {
+  const double bytes = static_cast<double>(x.rows) * static_cast<double>(x.cols) *
+                       static_cast<double>(x.batch_stride == 0 ? 1 : x.batch) * x.type.bytes();
+  return static_cast<i64>(std::min(bytes, 0x1p60));
+}
+
+FinishSignature finish_signature(const GemmProblem& problem) {
+  const Operand& bias = problem.bias;
+  if (bias.data == nullptr) {
+    return {equals(problem.beta, 0) ? Addend::nothing : Addend::output, problem.activation, {}};
+  }
+  const bool of_row = bias.cols == 1 || (bias.rows > 1 && bias.col_stride == 0);
+  return {of_row ? Addend::bias_of_row : Addend::bias_of_col, problem.activation, bias.type};
+}
+
+FinishArguments finish_arguments(const GemmProblem& problem, Type sum) {
+  const Type scale = scale_type(sum, problem.c.type);
+  const bool of_row = finish_signature(problem).addend == Addend::bias_of_row;
+  return {argument(problem.alpha, scale), argument(problem.beta, scale), problem.bias.data,
+          of_row ? problem.bias.row_stride : problem.bias.col_stride};
+}
+
+/// Replaces the inputs that keep a product off wgmma, where it has the work to pay for that.
+void repack_inputs(GemmProblem& problem, Precision precision, Workspace& workspace) {
+  constexpr double least_products = 1 << 27;
+  constexpr i64 least_reuse = 48;
+  const int sm = workspace.device().facts().sm;
+  const Real a = value_of(problem.a.type, precision, sm);
+  const Real b = value_of(problem.b.type, precision, sm);
+  const Operand& c = problem.c;
+  if (sm != 90 || !has_wgmma({a, problem.a.type.complex}, {b, problem.b.type.complex}) ||
+      sum_type({a}, {b}, c.type).bytes() != 4 ||
+      static_cast<double>(c.rows * c.cols * c.batch) * static_cast<double>(problem.a.cols) < least_products) {
+    return;
+  }
+  struct Input {
+    Operand& operand;
+    Real value;
+    Order along_k;
+    i64 reuse;
+    Operand form = {};
+  };
+  std::array<Input, 2> inputs{{{problem.a, a, Order::row_major, c.cols}, {problem.b, b, Order::col_major, c.rows}}};
+  for (Input& input : inputs) {
+    if (suits_tma(input.operand, input.value, input.along_k)) continue;
+    Operand& form = input.form = repacked_form(input.operand, input.value, input.along_k);
+    if (input.reuse * (c.batch / form.batch) < least_reuse) return;
+    form.data = workspace.take(form.batch * form.batch_stride * form.type.bytes());
+    if (form.data == nullptr) return;
+    if (form.batch == 1) form.batch_stride = 0;
+  }
+  for (Input& input : inputs) {
+    if (input.form.data == nullptr) continue;
+    repack(input.operand, input.form, workspace);
+    input.operand = input.form;
+  }
+}
+
+void run_pipeline(PipelinedSignature signature, const GemmProblem& problem, const Extents& extents,
+                  Workspace& workspace) {
+  struct Key {
+    PipelinedSignature signature;
+    int device;
+  };
+  static jit::Memo<Key, cuda::Kernel> kernels;
+  const int splits = std::exchange(signature.tile.splits, 1);
+  const PipelineRequest request = signature.request();
+  const PipelinePlan plan = plan_pipeline(request);
+  const cuda::Kernel& kernel = kernels.get({signature, workspace.device().ordinal()}, [&] {
+    return jit::load_kernel(workspace.device(), "inlay/kernels/gemm.cuh", signature.instantiation(),
+                            plan.shared_bytes, signature.definitions())
+        .in_clusters(plan.cluster);
+  });
+
+  PipelineArguments arguments{{},        {},        {},        argument(problem.a), argument(problem.b), argument(problem.c),
+                              extents.m, extents.n, extents.k, extents.batch,       {},                  false,
+                              false};
+  if (!make_schedule(arguments, request, plan, splits)) {
+    throw Error(text("{} products of {} x {} x {} are more than one launch takes", extents.batch, extents.m,
+                     extents.n, extents.k));
+  }
+  const PipelineTensors tensors = tensors_of(arguments, request, plan);
+  arguments.has_c_map = tensors.c.data != nullptr;
+  if (tensors.a.data != nullptr) cuda::encode(arguments.a_map, tensors.a);
+  if (tensors.b.data != nullptr) cuda::encode(arguments.b_map, tensors.b);
+  if (tensors.c.data != nullptr) cuda::encode(arguments.c_map, tensors.c);
+  const int resident = workspace.device().facts().multiprocessors * request.blocks;
+  workspace.launch(kernel, grid_size(arguments.schedule, plan, resident), plan.threads, arguments,
+                   finish_arguments(problem, request.sum()));
+}
+
+void sum_splits(const PipelinedSignature& signature, const Operand& parts, const GemmProblem& problem,
+                Workspace& workspace) {
+  constexpr int threads = 256;
+  struct Key {
+    OperandSignature parts;
+    OperandSignature c;
+    FinishSignature finish;
+    int sharers;
+    int device;
+  };
+  static jit::Memo<Key, cuda::Kernel> kernels;
+  const Operand& c = problem.c;
+  const int splits = signature.tile.splits;
+  const int sharers = splits > 16 ? 8 : 1;
+  const Key key{signature_of(parts, parts.type.real), signature.c, signature.finish, sharers,
+                workspace.device().ordinal()};
+  const cuda::Kernel& kernel = kernels.get(key, [&] {
+    return jit::load_kernel(workspace.device(), "inlay/kernels/sum_splits.cuh",
+                            text("inlay::detail::sum_splits_kernel<{}, {}, {}, {}, {}>", source_name_of(parts.type),
+                                 key.c.source(), key.finish.source(), threads, sharers));
+  });
+  const i64 runs = parts.batch_stride * parts.type.bytes() / widest_alignment * c.batch;
+  workspace.launch(kernel, ceil_div<i64>(runs, threads / sharers), threads,
+                   PassArguments{argument(parts), argument(c), c.rows, c.cols, c.batch, splits},
+                   finish_arguments(problem, parts.type));
+}
+
+/// False if there is no memory for the parts.
+bool run_split(const PipelinedSignature& signature, const GemmProblem& problem, const Extents& extents,
+               Workspace& workspace) {
+  const Type sum = signature.request().sum();
+  const i64 leading = round_up<i64>(extents.n, widest_alignment / sum.bytes());
+  Operand parts{sum, nullptr, extents.m, extents.n, leading, 1, extents.batch * signature.tile.splits,
+                extents.m * leading};
+  parts.data = workspace.take(bytes_of({sum, nullptr, extents.m, leading}) * parts.batch);
+  if (parts.data == nullptr) return false;
+  PipelinedSignature first = signature;
+  first.c = {sum, sum.real, false, Order::row_major, Items::strided, widest_alignment};
+  first.finish = {};
+  run_pipeline(first, {whole_number(1), problem.a, problem.b, {}, parts}, extents, workspace);
+  sum_splits(signature, parts, problem, workspace);
+  return true;
+}
+
+}  // namespace
+
+std::string FinishSignature::source() const {
+  return text("inlay::detail::Finish<inlay::detail::Addend({}), {}, inlay::Activation({})>", static_cast<int>(addend),
+              source_name_of(bias), static_cast<int>(activation));
+}
+
+PipelineRequest PipelinedSignature::request() const {
+  return with_tile({a.side(), b.side(), c.side(), true, target}, tile);
+}
+
+std::string PipelinedSignature::definitions() const {
+  return text(
+      "struct Shape : inlay::PipelineShape<{}, {}> {{ static constexpr int step = {}, depth = {}, threads = {}, "
+      "cluster = {}, blocks = {}; }};",
+      tile.rows, tile.cols, tile.step, tile.depth, tile.threads, tile.cluster, tile.blocks);
+}
+
+std::string PipelinedSignature::instantiation() const {
+  return text("inlay::detail::gemm_kernel<inlay::detail::Pipeline<Shape, {}, {}, {}, {}>, {}>", target, a.source(),
+              b.source(), c.source(), finish.source());
+}
+
+PipelinedSignature pipelined_signature(const GemmProblem& problem, Precision precision, int sm) {
+  const Real a = value_of(problem.a.type, precision, sm);
+  const Real b = value_of(problem.b.type, precision, sm);
+  PipelinedSignature signature{signature_of(problem.a, a), signature_of(problem.b, b),
+                               signature_of(problem.c, problem.c.type.real), finish_signature(problem), {64, 64}};
+  signature.target = sm == 90 ? 90 : sm >= 80 ? 80 : 75;
+  if (can_use_tma(signature.request()) &&
+      !(suits_tma(problem.a, a, Order::row_major) && suits_tma(problem.b, b, Order::col_major))) {
+    signature.target = 80;
+  }
+  return signature;
+}
+
+void pipelined_gemm(const GemmProblem& given, Precision precision, cuda::Device& device, cuda::StreamHandle stream,
+                    const std::optional<TileChoice>& imposed) {
+  GemmProblem problem = canonical(given, Order::col_major);
+  const Extents extents{problem.c.rows, problem.c.cols, problem.a.cols, problem.c.batch};
+  Workspace workspace(device, stream, bytes_of(problem.a) + bytes_of(problem.b) + bytes_of(problem.c));
+  repack_inputs(problem, precision, workspace);
+
+  PipelinedSignature signature = pipelined_signature(problem, precision, device.facts().sm);
+  const PipelineRequest request = signature.request();
+  signature.tile = imposed ? *imposed : choose_tile(request, extents, workspace.bytes_left(), device.facts());
+  if (signature.tile.splits > 1) {
+    if (run_split(signature, problem, extents, workspace)) return;
+    signature.tile = choose_tile(request, extents, 0, device.facts());
+  }
+  run_pipeline(signature, problem, extents, workspace);
+}
+
+}  // namespace inlay::detail

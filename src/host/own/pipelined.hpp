@@ -1,0 +1,43 @@
+// Products of any size, on a pipeline.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "host/own/signature.hpp"
+#include "host/own/tile_choice.hpp"
+
+namespace inlay::detail {
+
+/// The arguments of a Finish.
+struct FinishSignature {
+  Addend addend = Addend::nothing;
+  Activation activation = Activation::none;
+  Type bias;
+  short padding = 0;
+
+  std::string source() const;
+};
+
+/// What one gemm_kernel is compiled for. `tile.splits` is 1, since the kernel reads it at run time.
+struct PipelinedSignature {
+  OperandSignature a;
+  OperandSignature b;
+  OperandSignature c;
+  FinishSignature finish;
+  TileChoice tile;
+  int target = 0;
+
+  PipelineRequest request() const;
+  std::string definitions() const;
+  std::string instantiation() const;
+};
+
+/// `problem` is canonical. The tile is not chosen yet.
+PipelinedSignature pipelined_signature(const GemmProblem& problem, Precision precision, int sm);
+
+/// Enqueues any problem. Tests and tuning may impose the tile.
+void pipelined_gemm(const GemmProblem& problem, Precision precision, cuda::Device& device,
+                    cuda::StreamHandle stream, const std::optional<TileChoice>& imposed = {});
+
+}  // namespace inlay::detail

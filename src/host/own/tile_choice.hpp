@@ -1,0 +1,35 @@
+// Chooses a pipeline's tile and the splitting of K, from a model of their cost.
+#pragma once
+
+#include "cuda/device.hpp"
+#include "inlay/pipeline/plan.hpp"
+
+namespace inlay::detail {
+
+/// The members of a PipelineShape.
+struct TileChoice {
+  int rows = 0;
+  int cols = 0;
+  int step = 0;
+  int depth = 0;
+  int threads = 0;
+  int cluster = 1;
+  int blocks = 1;
+  int splits = 1;
+};
+
+struct Extents {
+  i64 m;
+  i64 n;
+  i64 k;
+  i64 batch;
+};
+
+/// `request` has its operands and its target.
+PipelineRequest with_tile(PipelineRequest request, const TileChoice& tile);
+
+/// The partial sums of a split K take at most `spare_bytes`.
+TileChoice choose_tile(const PipelineRequest& request, const Extents& extents, i64 spare_bytes,
+                       const cuda::DeviceFacts& facts);
+
+}  // namespace inlay::detail
