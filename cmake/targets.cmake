@@ -31,6 +31,14 @@ function(inlay_own_target target)
   endif()
 endfunction()
 
+# For sources that spend no time of their own, and compile far faster unoptimised. A unity build is faster
+# still, and would leave out a source that has options.
+function(inlay_leave_unoptimised)
+  if(NOT CMAKE_UNITY_BUILD)
+    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -O0)
+  endif()
+endfunction()
+
 # inlay_add_part(<name> <source>... [LIBRARIES <target>...])
 # The object library inlay_<name>_objects, which goes into both libinlay.so and inlay_internal.
 function(inlay_add_part name)

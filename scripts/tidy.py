@@ -1,7 +1,7 @@
 """Runs clang-tidy on the project's own files in a build folder's compile_commands.json.
 
 clang-tidy cannot parse CUDA 13, so it reads device code as the simulator's build compiles it. It spends most
-of its time in system headers, so files that share a folder and flags are read as one translation unit.
+of its time in system headers, so files with the same macros and language are read as one translation unit.
 """
 
 import argparse
@@ -19,22 +19,36 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 FOLDERS = [ROOT / name for name in ("src", "tests", "examples", "bench")]
-IRRELEVANT = re.compile(r"-x|c\+\+|-O.")
+# The flags that matter to a parser, and among them those that two files of one unit need not share.
+FLAG = re.compile(r"-(?:isystem|include) .+|-[DUIW].+|-std=.+|-fopenmp")
+MERGEABLE = re.compile(r"-(?:I|isystem|W).+|-D(?:FMT_|GTEST_|INLAY_CUDA_LIBRARY_DIR|\w+_EXPORTS).*")
 
 Flags = tuple[str, ...]
 
 
+def flags_of(command: str) -> list[str]:
+    words = iter(shlex.split(command))
+    joined = (f"{word} {next(words)}" if word in ("-isystem", "-include") else word for word in words)
+    return [flag for flag in joined if FLAG.fullmatch(flag)]
+
+
 def group_files(build: Path, paths: list[Path]) -> list[tuple[Flags, list[Path]]]:
-    """The files under `paths`, by folder and flags. The largest groups come first."""
-    groups: dict[tuple[Path, Flags], list[Path]] = defaultdict(list)
+    """The files under `paths` that can share their flags. The largest groups come first."""
+    groups: dict[frozenset[str], tuple[dict[str, None], set[Path]]] = defaultdict(lambda: ({}, set()))
     for entry in json.loads((build / "compile_commands.json").read_text()):
         file = Path(entry["file"]).resolve()
         if any(file.is_relative_to(path.resolve()) for path in paths):
-            words = shlex.split(entry["command"])
-            flags = tuple(word for word in words[1 : words.index("-o")] if not IRRELEVANT.fullmatch(word))
-            if file not in groups[file.parent, flags]:
-                groups[file.parent, flags].append(file)
-    return sorted(((flags, files) for (_, flags), files in groups.items()), key=lambda group: -len(group[1]))
+            flags = flags_of(entry["command"])
+            merged, files = groups[frozenset(flag for flag in flags if not MERGEABLE.fullmatch(flag))]
+            merged.update(dict.fromkeys(flags))
+            files.add(file)
+    return [
+        (
+            tuple(word for flag in merged for word in re.split(r"(?<=^-isystem|^-include) ", flag)),
+            sorted(files),
+        )
+        for merged, files in sorted(groups.values(), key=lambda group: -len(group[1]))
+    ]
 
 
 def clang_tidy(flags: Flags, files: list[Path], *options: str) -> subprocess.CompletedProcess[str]:
@@ -51,9 +65,9 @@ def split_clashes(flags: Flags, files: list[Path]) -> list[list[Path]]:
     if len(files) == 1:
         return [files]
     log = clang_tidy(flags, files, "--checks=-*,modernize-deprecated-headers").stdout
-    errors = re.findall(r"^(.+?):\d+:\d+: error: .*\[clang-diagnostic-error\]$", log, re.MULTILINE)
-    if not errors:
+    if "[clang-diagnostic-error]" not in log:
         return [files]
+    errors = re.findall(r"^(.+?):\d+:\d+: (?:error: |note: in instantiation of )", log, re.MULTILINE)
     clashing = [file for file in files[1:] if str(file) in errors] or files[len(files) // 2 :]
     others = [file for file in files if file not in clashing]
     return split_clashes(flags, others) + split_clashes(flags, clashing)
@@ -61,12 +75,10 @@ def split_clashes(flags: Flags, files: list[Path]) -> list[list[Path]]:
 
 def passes(flags: Flags, files: list[Path]) -> bool:
     start = time.monotonic()
-    results = [clang_tidy(flags, part) for part in split_clashes(flags, files)]
-    complaints = [result.stdout for result in results if result.returncode != 0]
-    folder = os.path.relpath(files[0].parent, ROOT)
-    summary = f"{time.monotonic() - start:4.0f} s  {folder}: {len(files)} files in {len(results)} units"
-    print("\n".join([summary, *complaints]), flush=True)
-    return not complaints
+    result = clang_tidy(flags, files)
+    print(f"{time.monotonic() - start:4.0f} s  {len(files)} files from {os.path.relpath(files[0], ROOT)} on")
+    print(result.stdout if result.returncode != 0 else "", end="", flush=True)
+    return result.returncode == 0
 
 
 def main() -> None:
@@ -79,7 +91,8 @@ def main() -> None:
     if not groups:
         sys.exit(f"{arguments.build} compiles none of those files.")
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        results = list(pool.map(lambda group: passes(*group), groups))
+        parts = pool.map(lambda group: [(group[0], part) for part in split_clashes(*group)], groups)
+        results = list(pool.map(lambda unit: passes(*unit), [unit for units in parts for unit in units]))
     sys.exit(0 if all(results) else 1)
 
 

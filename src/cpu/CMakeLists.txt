@@ -4,3 +4,6 @@ inlay_add_part(cpu gemm.cpp kernels_avx2.cpp kernels_avx512.cpp kernels_portable
 # Only explicit multiply-adds fuse. Otherwise an element's bits could depend on the tile that it falls in,
 # and so on the number of threads.
 target_compile_options(inlay_cpu_objects PRIVATE -ffp-contract=off)
+
+# Each compiles microkernel.hpp for its own instruction set.
+set_source_files_properties(kernels_avx2.cpp kernels_avx512.cpp kernels_portable.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

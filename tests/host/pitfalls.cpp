@@ -109,7 +109,8 @@ TEST_P(EveryBackend, OffsetsPastTwoBillion) {
   const Type fp16{Real::fp16};
   for (const Memory where : {home(), Memory::host}) {
     const auto memory = allocate(context(), where, (2 * far + 1024) * 2);
-    for (const auto& [leading, batch] : {std::pair<i64, i64>{far, 1}, {8, 3}}) {
+    for (const i64 batch : {1, 3}) {
+      const i64 leading = batch == 1 ? far : 8;
       SCOPED_TRACE(leading);
       const std::array<Matrix, 3> given{Matrix::random(fp16, {3, 3, batch}, 1),
                                         Matrix::random(fp16, {3, 3, batch}, 2),

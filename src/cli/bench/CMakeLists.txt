@@ -4,5 +4,7 @@ inlay_add_library(
   command.cpp cublas.cpp fresh_process.cpp gpu.cpp openblas.cpp peer.cpp product.cpp row.cpp run.cpp suite.cpp
   timing.cpp
   LIBRARIES inlay_cli_support inlay_internal inlay_reference)
-# Nothing here is inside a timer for long, and CLI11 and nlohmann-json compile far faster this way.
-set_source_files_properties(command.cpp fresh_process.cpp row.cpp run.cpp PROPERTIES COMPILE_OPTIONS -O0)
+inlay_leave_unoptimised(command.cpp fresh_process.cpp row.cpp run.cpp)
+
+# The suites use the same private names.
+set_source_files_properties(batched.cpp calls.cpp host.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
