@@ -209,6 +209,6 @@ std::string Block::describe_deadlock() const {
   return text;
 }
 
-void trap() { Block::current().fail("__trap() was called"); }
+void trap(const char* cause) { Block::current().fail(cause); }
 
 }  // namespace inlay::detail::sim

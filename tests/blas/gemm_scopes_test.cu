@@ -110,6 +110,18 @@ __global__ void by_tiles(P p) {
   gemm(this_block<64>(), p.alpha, a, b, p.beta, tile<32, 24>(p.c[0], blockIdx.x, blockIdx.y));
 }
 
+/// Whole, zero-padded inputs, and an output that ends sooner.
+__global__ void into_an_edge_tile(Product<Half> p) {
+  const auto a = matrix<16, 8>(dynamic_shared<Half>());
+  const auto b = matrix<8, 16>(dynamic_shared<Half>() + 128);
+  copy(this_warp(), p.a[0], a);
+  copy(this_warp(), p.b[0], b);
+  copy(this_warp(), a, tile<16, 8>(p.c[0], 1, 0));  // past the end, and so empty
+  gemm(this_warp(), p.alpha, a, b, p.beta, tile<16, 16>(p.c[0], 0, 0));
+}
+
+TEST(GemmScopes, AClippedOutputShortensTheInputs) { check(into_an_edge_tile, Launch{1, 32, 512}, Case(11, 9, 5).padded(7)); }
+
 TEST(GemmScopes, ClippedTiles) {
   for (const Case& given : sweep(8, 70, 4)) {
     const Launch config{dim3((given.m + 31) / 32, (given.n + 23) / 24), 64};

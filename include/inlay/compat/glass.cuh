@@ -3,7 +3,7 @@
 
 #if !defined(__CUDACC_RTC__)
 // Programs written for GLASS get these through its header.
-#include <math.h>
+#include <math.h>  // NOLINT(modernize-deprecated-headers): they use its names without std::
 
 #include <cstddef>
 #include <cstdint>

@@ -16,6 +16,9 @@ INLAY_FN float round_to_odd(double x) {
   return bit_cast<float>((bit_cast<u32>(nearest) - (overshot ? 1U : 0U)) | 1U);
 }
 
+// A namespace of its own, so that a user's call on one of these finds nothing else of `detail`.
+namespace narrow {
+
 template <int Exponent, int Mantissa>
 class NarrowFloat {
   static constexpr int width = 1 + Exponent + Mantissa;
@@ -108,12 +111,13 @@ class NarrowFloat {
   Bits bits_;
 };
 
+}  // namespace narrow
 }  // namespace detail
 
-using Half = detail::NarrowFloat<5, 10>;
-using BFloat16 = detail::NarrowFloat<8, 7>;
-using TFloat32 = detail::NarrowFloat<8, 10>;
-using Float8E4M3 = detail::NarrowFloat<4, 3>;
-using Float8E5M2 = detail::NarrowFloat<5, 2>;
+using Half = detail::narrow::NarrowFloat<5, 10>;
+using BFloat16 = detail::narrow::NarrowFloat<8, 7>;
+using TFloat32 = detail::narrow::NarrowFloat<8, 10>;
+using Float8E4M3 = detail::narrow::NarrowFloat<4, 3>;
+using Float8E5M2 = detail::narrow::NarrowFloat<5, 2>;
 
 }  // namespace inlay

@@ -148,7 +148,8 @@ INLAY_FN constexpr Type sum_type(Type a, Type b, Type c) {
 /// The type that alpha·sum + beta·c is computed in, before it is rounded once to `c`.
 INLAY_FN constexpr Type scale_type(Type sum, Type c) {
   const bool complex = sum.complex || c.complex;
-  if (sum.is_integer() && c.is_integer()) return {sum.real, complex};
+  if (sum.is_integer() && c.is_integer())
+    return {c.digits() > 32 && sum.digits() <= 32 ? Real::int64 : sum.real, complex};
   const bool wide = sum.digits() > 32 || c.digits() > 24;
   return {wide ? Real::fp64 : Real::fp32, complex};
 }

@@ -96,7 +96,7 @@ INLAY_FN constexpr auto clip([[maybe_unused]] Extent extent, [[maybe_unused]] Fi
   } else {
     const auto left = static_cast<i64>(extent) - static_cast<i64>(first);
     return Promised<int, min(divisor_of<Extent>, power_of_two_in(Size)), Size>{
-        static_cast<int>(min<i64>(left, Size))};
+        static_cast<int>(max<i64>(0, min<i64>(left, Size)))};
   }
 }
 

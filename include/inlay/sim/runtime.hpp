@@ -46,7 +46,7 @@ enum class Space { neither, shared, global };
 Space space_of(const void* pointer);
 void* dynamic_shared();
 
-[[noreturn]] void trap();
+[[noreturn]] void trap(const char* cause = "__trap() was called");
 
 void sync_block(unsigned barrier);
 void sync_threads(unsigned barrier, unsigned threads);

@@ -90,7 +90,7 @@ INLAY_DEVICE auto assume_wide(const V& view, bool& holds) {
   using Layout = typename V::LayoutType;
   constexpr int width = max(1, widest_access / element_bytes<V>);
   const auto layout = [&] {
-    if constexpr (!is_strided<Layout>) {
+    if constexpr (!is_strided<Layout>) {  // NOLINT(bugprone-branch-clone): the tests between need strides
       return view.layout();
     } else if constexpr (is_one<decltype(Layout::row_stride)>) {
       return col_major(view.rows(), view.cols(), assume_multiple<width>(view.layout().col_stride, holds));

@@ -98,7 +98,7 @@ INLAY_DEVICE void accumulate(detail::Accumulator<Tiles, Held, Threads>& sums, co
   using namespace detail;
   using Sum = typename Held::Value;
   static_assert(
-      is_same<Sum, SumType<Sum, Sum, Sum>> && (is_integer<Sum> == is_integer<SumFor<Sum, A, B>>),
+      is_same<Sum, SumFor<Sum, A, B>>,
       "These inputs cannot be summed in this accumulator's type: make it with accumulator(scope, a, b).");
   static_assert(may_be_equal<decltype(sums.rows()), decltype(a.rows())> &&
                     may_be_equal<decltype(sums.cols()), decltype(b.cols())>,
