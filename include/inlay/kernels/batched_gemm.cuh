@@ -10,29 +10,32 @@
 
 namespace inlay::detail {
 
-/// The shared-memory copy of a block's `Count` matrices of one operand, with `Leading` between their lines.
+/// The shared-memory copy of the matrices of one operand that a block's teams need, with `Leading` between their lines.
 /// A line is a column, or a row if the operand is row-major.
-template <class Form, int Rows, int Cols, int Leading, int Count>
+template <class Form, int Rows, int Cols, int Leading, int Teams>
 class Staged {
   using T = typename Form::Element;
   static constexpr bool by_rows = Form::order == Order::row_major;
   static constexpr int length = by_rows ? Cols : Rows;
   static constexpr int lines = by_rows ? Rows : Cols;
 
-  // Packed matrices move as one: a vector if lines are not padded, or else a matrix of all their lines.
-  static constexpr bool flat = Leading == length;
-  static constexpr int share_rows = flat ? length * lines * Count : length;
-  static constexpr int share_cols = flat ? 1 : lines * Count;
+  static constexpr int count = Form::items == Items::repeated ? 1 : Teams;
+
+  // Adjacent matrices move as one: a vector if no line is padded, or else a matrix of all their lines.
+  static constexpr bool adjacent = Form::items == Items::packed || Form::items == Items::padded;
+  static constexpr bool flat = Form::items == Items::packed && Leading == length;
+  static constexpr int share_rows = flat ? length * lines * count : length;
+  static constexpr int share_cols = flat ? 1 : lines * count;
 
  public:
-  static constexpr int bytes = round_up<int>(Leading * lines * Count * sizeof(T), 16);
+  static constexpr int bytes = round_up<int>(Leading * lines * count * sizeof(T), 16);
 
   INLAY_DEVICE Staged(unsigned char* memory, const KernelOperand& operand, i64 batch, int slot)
       : data_(reinterpret_cast<T*>(memory)), operand_(operand), batch_(batch), slot_(slot) {}
 
   /// The calling team's matrix.
   INLAY_DEVICE auto mine() const {
-    const auto item = batched(shared_view(col_major<length, lines, Leading>()), Count)[slot_];
+    const auto item = batched(shared_view(col_major<length, lines, Leading>()), count)[count == 1 ? 0 : slot_];
     if constexpr (by_rows) {
       return transposed(item);
     } else {
@@ -42,8 +45,10 @@ class Staged {
 
   template <class Block, class Team>
   INLAY_DEVICE void fetch([[maybe_unused]] const Block& block, [[maybe_unused]] const Team& team) const {
-    if constexpr (Form::items == Items::packed) {
+    if constexpr (adjacent) {
       copy_async(block, global_share(), shared_share());
+    } else if constexpr (Form::items == Items::repeated) {
+      copy_async(block, Form::item(operand_, 0, Int<Rows>{}, Int<Cols>{}), mine());
     } else if (index() < batch_) {
       copy_async(team, global_item(), mine());
     }
@@ -51,7 +56,7 @@ class Staged {
 
   template <class Block, class Team>
   INLAY_DEVICE void send([[maybe_unused]] const Block& block, [[maybe_unused]] const Team& team) const {
-    if constexpr (Form::items == Items::packed) {
+    if constexpr (adjacent) {
       copy(unsynced(block), shared_share(), global_share());
     } else if (index() < batch_) {
       copy(team, mine(), global_item());
@@ -59,7 +64,7 @@ class Staged {
   }
 
  private:
-  INLAY_DEVICE i64 index() const { return static_cast<i64>(blockIdx.x) * Count + slot_; }
+  INLAY_DEVICE i64 index() const { return static_cast<i64>(blockIdx.x) * Teams + slot_; }
   INLAY_DEVICE auto global_item() const { return Form::item(operand_, index(), Int<Rows>{}, Int<Cols>{}); }
 
   template <class Layout>
@@ -69,14 +74,21 @@ class Staged {
   INLAY_DEVICE auto shared_share() const {
     return shared_view(col_major < share_rows, share_cols, flat ? share_rows : Leading > ());
   }
+  INLAY_DEVICE auto leading() const {
+    if constexpr (Form::items == Items::packed) {
+      return Int<length>{};
+    } else {
+      return multiple_of<Form::run>(by_rows ? operand_.row_stride : operand_.col_stride);
+    }
+  }
   INLAY_DEVICE auto global_share() const {
     T* data = static_cast<T*>(operand_.data);
     if constexpr (flat) {
       const auto all = col_major(times(batch_, Int<length * lines>{}), Int<1>{}, Int<0>{});
       return tile<share_rows, 1>(Form::view(data, all), blockIdx.x, Int<0>{});
     } else {
-      return tile<length, share_cols>(Form::view(data, col_major(Int<length>{}, batch_ * lines)), Int<0>{},
-                                      blockIdx.x);
+      const auto all = col_major(Int<length>{}, batch_ * lines, leading());
+      return tile<length, share_cols>(Form::view(data, all), Int<0>{}, blockIdx.x);
     }
   }
 

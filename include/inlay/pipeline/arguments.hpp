@@ -10,7 +10,9 @@ enum class Order { col_major, row_major, neither };
 
 /// Where the items of a batch lie.
 enum class Items {
-  packed,  ///< Dense, and one after the other.
+  packed,    ///< Dense, and one after the other.
+  padded,    ///< One after the other, with the same gap after every column (or row).
+  repeated,  ///< One matrix serves them all.
   strided,
   pointers,
 };

@@ -28,6 +28,7 @@ struct OperandForm {
   using Value = Multiplied;
   static constexpr Order order = O;
   static constexpr Items items = I;
+  static constexpr int run = max(1, Alignment / static_cast<int>(sizeof(T)));
 
   /// The stored elements of one matrix.
   template <class Rows, class Cols>
@@ -35,7 +36,6 @@ struct OperandForm {
     Element* data = I == Items::pointers
                         ? static_cast<Element* const*>(operand.data)[index * operand.batch_stride]
                         : static_cast<Element*>(operand.data) + index * operand.batch_stride;
-    constexpr int run = max(1, Alignment / static_cast<int>(sizeof(T)));
     if constexpr (O == Order::col_major) {
       return view(data, col_major(rows, cols, multiple_of<run>(operand.col_stride)));
     } else if constexpr (O == Order::row_major) {

@@ -66,7 +66,7 @@ INLAY_DEVICE void multiply_patch(Sums& sums, const A& a, const B& b, K k, [[mayb
                                                  : 1>(sums, a, b, k, rank % warp_size);
   } else {
     fma_accumulate<room == Room::ample   ? 1024
-                   : room == Room::tight ? 64
+                   : room == Room::tight ? 32
                                          : 16,
                    room == Room::least ? 1 : 8>(sums, a, b, k);
   }

@@ -18,14 +18,16 @@ struct Stage {
   int lines;
   int element_bytes;
   int leading;
+  bool repeated;
 
   Stage(const OperandSignature& operand, int rows, int cols)
       : length(operand.order == Order::row_major ? cols : rows),
         lines(operand.order == Order::row_major ? rows : cols),
         element_bytes(operand.type.bytes()),
-        leading(length) {}
+        leading(length),
+ repeated(operand.items == Items::repeated) {}
 
-  int bytes(int count) const { return round_up(leading * lines * count * element_bytes, 16); }
+  int bytes(int count) const { return round_up(leading * lines * (repeated ? 1 : count) * element_bytes, 16); }
 
   /// The fewest matrices that end on 16 bytes, so that the next block's share can be copied wide.
   int aligned_count() const { return std::max(1, 16 / power_of_two_in(i64{length} * lines * element_bytes)); }

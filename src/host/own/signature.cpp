@@ -43,7 +43,7 @@ Real value_of(Type type, Precision precision, int sm) {
   }
 }
 
-OperandSignature signature_of(const Operand& operand, Real value, bool may_pack) {
+OperandSignature signature_of(const Operand& operand, Real value, bool in_blocks) {
   const Order order = order_of(operand);
   const int bytes = operand.type.bytes();
   const i64 leading = order == Order::col_major ? operand.col_stride : operand.row_stride;
@@ -54,13 +54,16 @@ OperandSignature signature_of(const Operand& operand, Real value, bool may_pack)
   const int least = format_of(operand.type.real).bytes;
 
   if (operand.indirect) return {operand.type, value, conjugated, order, Items::pointers, least};
-  if (may_pack && order != Order::neither && leading == length && address % widest_alignment == 0 &&
+  if (in_blocks && order != Order::neither && leading == length && address % widest_alignment == 0 &&
       operand.batch_stride == operand.rows * operand.cols) {
     return {operand.type, value, conjugated, order, Items::packed, widest_alignment};
   }
   const i64 steps = order == Order::neither ? bytes : (leading | operand.batch_stride) * bytes;
-  return {operand.type, value,          conjugated,
-          order,        Items::strided, power_of_two_in(address | steps | widest_alignment)};
+  const i64 lines = order == Order::col_major ? operand.cols : operand.rows;
+  Items items = Items::strided;
+  if (in_blocks && order != Order::neither && operand.batch_stride == leading * lines) items = Items::padded;
+  if (in_blocks && operand.batch_stride == 0) items = Items::repeated;
+  return {operand.type, value, conjugated, order, items, power_of_two_in(address | steps | widest_alignment)};
 }
 
 std::string OperandSignature::source() const {

@@ -33,8 +33,8 @@ GemmProblem canonical(const GemmProblem& problem, Order avoided);
 /// What an input of this type is multiplied as.
 Real value_of(Type type, Precision precision, int sm);
 
-/// `operand` is from a canonical problem. A dense batch is Items::packed only if it `may_pack`.
-OperandSignature signature_of(const Operand& operand, Real value, bool may_pack = false);
+/// `operand` is from a canonical problem. Its items are plainly strided unless the kernel takes several `in_blocks`.
+OperandSignature signature_of(const Operand& operand, Real value, bool in_blocks = false);
 
 KernelOperand argument(const Operand& operand);
 KernelScalar argument(const Scalar& scalar, Type type);
