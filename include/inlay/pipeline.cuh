@@ -1,4 +1,5 @@
-// Pipelines: a kernel's blocks multiply matrices of any size in global memory, and hand each tile to an epilogue.
+// Pipelines: a kernel's blocks multiply matrices of any size in global memory, and hand each tile to an
+// epilogue.
 #pragma once
 
 #include "inlay.cuh"
@@ -42,8 +43,9 @@ inline void encode(TensorMap& map, const TensorShape& shape) {
   static const auto encoder = [] {
     void* function = nullptr;
 #if CUDART_VERSION >= 12050
-    check_launch_step(cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &function, 12000, cudaEnableDefault),
-                      "find the driver's encoder of tensor maps");
+    check_launch_step(
+        cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &function, 12000, cudaEnableDefault),
+        "find the driver's encoder of tensor maps");
 #endif
     if (function == nullptr) throw Error("a pipeline for target 90 needs CUDA 12.5 or later");
     return reinterpret_cast<TensorMapEncoder>(function);
@@ -61,11 +63,11 @@ template <class P, class A, class B, class... C>
 PipelineTensors describe_or_throw(P& pipeline, int splits, const A& a, const B& b, const C&... c) {
   if (const char* fault = describe_pipeline<P>(pipeline.arguments, splits, a, b, c...)) {
     const auto text = [](const auto& batch) {
-      return std::to_string(batch.count) + " of " + std::to_string(static_cast<i64>(batch.first.rows())) + " x " +
-             std::to_string(static_cast<i64>(batch.first.cols()));
+      return std::to_string(batch.count) + " of " + std::to_string(static_cast<i64>(batch.first.rows())) +
+             " x " + std::to_string(static_cast<i64>(batch.first.cols()));
     };
-    throw Error(((std::string("cannot make a pipeline: ") + fault + "; A is " + text(as_batch(a)) + ", B is " +
-                  text(as_batch(b))) +
+    throw Error(((std::string("cannot make a pipeline: ") + fault + "; A is " + text(as_batch(a)) +
+                  ", B is " + text(as_batch(b))) +
                  ... + (", C is " + text(as_batch(c)))));
   }
   return tensors_of(pipeline.arguments, P::request, P::plan);
@@ -83,8 +85,8 @@ void encode_or_throw(P& pipeline, const PipelineTensors& tensors) {
 
 }  // namespace detail
 
-/// The pipeline for a·b, and for tile.store() into c if that is given. Each is a view or a batch in device memory.
-/// It owns nothing, and is passed to its kernel as a `const __grid_constant__` parameter.
+/// The pipeline for a·b, and for tile.store() into c if that is given. Each is a view or a batch in device
+/// memory. It owns nothing, and is passed to its kernel as a `const __grid_constant__` parameter.
 template <class Shape, int Sm, class... Operands>
 auto make_pipeline(const Operands&... operands) {
   PipelineFor<Shape, Sm, Operands...> pipeline;
@@ -113,8 +115,8 @@ template <class Shape, int Sm, class... Forms>
 Launch launch_for(const detail::Pipeline<Shape, Sm, Forms...>& pipeline, cudaStream_t stream = nullptr) {
   using P = detail::Pipeline<Shape, Sm, Forms...>;
   const int resident = detail::current_gpu().multiprocessors * P::blocks;
-  return {detail::grid_size(pipeline.arguments.schedule, P::plan, resident), P::threads, P::shared_bytes, stream,
-          P::plan.cluster};
+  return {detail::grid_size(pipeline.arguments.schedule, P::plan, resident), P::threads, P::shared_bytes,
+          stream, P::plan.cluster};
 }
 
 }  // namespace inlay

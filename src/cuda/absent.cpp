@@ -16,6 +16,7 @@ namespace {
 const char* why_no_device() { return "Inlay was built without CUDA"; }
 int device_count() { return 0; }
 Location locate(const void*) { return {}; }
+bool is_unreadable(const void*) { return false; }
 
 const LibraryStatus& driver_status() {
   static const LibraryStatus& status = *new LibraryStatus{why_no_device(), "", 0, 0};

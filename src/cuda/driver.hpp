@@ -50,7 +50,7 @@
   X(cuFuncGetAttribute)                          \
   X(cuFuncSetAttribute)                          \
   X(cuOccupancyMaxActiveBlocksPerMultiprocessor) \
-  X(cuTensorMapEncodeTiled) \
+  X(cuTensorMapEncodeTiled)                      \
   X(cuLaunchKernelEx)
 
 namespace inlay::detail::cuda {

@@ -34,7 +34,16 @@ Kernel Kernel::with_shared_bytes(int bytes) const {
 
 void Kernel::launch_with(Extent grid, Extent block, StreamHandle stream, void** arguments) const {
   std::array<CUlaunchAttribute, 2> attributes{};
-  CUlaunchConfig config{grid.x, grid.y, grid.z, block.x, block.y, block.z, static_cast<unsigned>(shared_bytes_), stream, attributes.data(), 0};
+  CUlaunchConfig config{grid.x,
+                        grid.y,
+                        grid.z,
+                        block.x,
+                        block.y,
+                        block.z,
+                        static_cast<unsigned>(shared_bytes_),
+                        stream,
+                        attributes.data(),
+                        0};
   if (cluster_ > 1) {
     CUlaunchAttribute& attribute = attributes[config.numAttrs++];
     attribute.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
@@ -59,7 +68,9 @@ int Kernel::blocks_per_multiprocessor(int threads) const {
 }
 
 void encode(TensorMap& map, const TensorShape& shape) {
-  encode_tensor_map(reinterpret_cast<TensorMapEncoder>(reinterpret_cast<void*>(driver().cuTensorMapEncodeTiled)), map, shape);
+  encode_tensor_map(
+      reinterpret_cast<TensorMapEncoder>(reinterpret_cast<void*>(driver().cuTensorMapEncodeTiled)), map,
+      shape);
 }
 
 }  // namespace inlay::detail::cuda

@@ -32,8 +32,8 @@ class Kernel {
     return clustered;
   }
 
-  /// This kernel, started while the one before it in the stream ends. It needs sm_90, and the kernel must call
-  /// wait_for_earlier_kernels() before it touches memory.
+  /// This kernel, started while the one before it in the stream ends. It needs sm_90, and the kernel must
+  /// call wait_for_earlier_kernels() before it touches memory.
   Kernel started_early() const {
     Kernel early = *this;
     early.starts_early_ = true;

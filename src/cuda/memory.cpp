@@ -1,6 +1,10 @@
 #include "cuda/memory.hpp"
 
+#include <sys/uio.h>
+#include <unistd.h>
+
 #include <array>
+#include <cerrno>
 
 #include "cuda/driver.hpp"
 #include "inlay/host/options.hpp"
@@ -15,8 +19,8 @@ struct OutOfMemory : Error {
 
 void check_allocation(CUresult result, Device& device, std::size_t bytes) {
   if (result == CUDA_ERROR_OUT_OF_MEMORY) {
-    throw OutOfMemory(text("GPU {} is out of memory: {} bytes are needed and {} are free", device.ordinal(), bytes,
-                     device.free_bytes()));
+    throw OutOfMemory(text("GPU {} is out of memory: {} bytes are needed and {} are free", device.ordinal(),
+                           bytes, device.free_bytes()));
   }
   check(result, "allocate GPU memory");
 }
@@ -37,6 +41,13 @@ Location locate(const void* pointer) {
   if (result != CUDA_SUCCESS) return {};
   if (managed != 0) return {MemoryKind::managed};
   return type == CU_MEMORYTYPE_DEVICE ? Location{MemoryKind::device, ordinal} : Location{};
+}
+
+bool is_unreadable(const void* pointer) {
+  char byte = 0;
+  const iovec to{&byte, 1};
+  const iovec from{const_cast<void*>(pointer), 1};
+  return process_vm_readv(getpid(), &to, 1, &from, 1, 0) < 0 && errno == EFAULT;
 }
 
 Buffer::Buffer(Device& device, std::size_t bytes) : size_(bytes) {

@@ -19,6 +19,10 @@ struct Location {
 /// is no driver.
 Location locate(const void* pointer);
 
+/// Whether the process surely cannot read the address. The driver does not know what a graph allocates while
+/// it is being captured, and this tells that memory from the host's.
+bool is_unreadable(const void* pointer);
+
 /// Device memory, aligned to 256 bytes. Exhaustion is an Error that gives the bytes needed and the bytes
 /// free.
 class Buffer {

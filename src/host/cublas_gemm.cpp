@@ -65,7 +65,7 @@ bool fill_in(BlasGemm& call, const Operand& a, const Operand& b, const Operand& 
 
 /// A row-major c is computed as cᵀ = bᵀ·aᵀ.
 std::optional<BlasGemm> as_call(const GemmProblem& problem) {
-  const auto& [alpha, a, b, beta, c] = problem;
+  const auto& [alpha, a, b, beta, c, bias, activation] = problem;
   BlasGemm call;
   call.input = a.type;
   call.output = c.type;
@@ -101,7 +101,7 @@ const char* why_not_int8(const BlasGemm& call) {
 }
 
 const char* why_not_arrays(const GemmProblem& problem, Precision precision) {
-  const auto& [alpha, a, b, beta, c] = problem;
+  const auto& [alpha, a, b, beta, c, bias, activation] = problem;
   if (!a.indirect || !b.indirect || !c.indirect || a.batch != c.batch || b.batch != c.batch) {
     return "cuBLAS takes arrays of pointers only for all three operands at once";
   }
@@ -114,7 +114,7 @@ const char* why_not_arrays(const GemmProblem& problem, Precision precision) {
 }  // namespace
 
 const char* why_not_cublas(const GemmProblem& problem, Precision precision, int sm) {
-  const auto& [alpha, a, b, beta, c] = problem;
+  const auto& [alpha, a, b, beta, c, bias, activation] = problem;
   if (!has_types(a.type, b.type, c.type, sm)) return "cuBLAS has no product of these types";
   if (a.indirect || b.indirect || c.indirect) {
     if (const char* obstacle = why_not_arrays(problem, precision)) return obstacle;

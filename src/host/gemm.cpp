@@ -60,9 +60,16 @@ class Call {
     if (device_ != nullptr && !std::exchange(has_waited_, true)) wait_for_stream(*device_, context_.stream());
   }
 
+  bool is_capturing() const {
+    if (device_ == nullptr || !device_->is_active()) return false;
+    const cuda::DeviceScope scope(*device_);
+    return cuda::is_capturing(context_.stream());
+  }
+
   void place_operands() {
     Placement& placement = situation_.placement;
     placement = locate(problem_, context_.device());
+    if (placement.touches_host() && is_capturing()) placement = locate(problem_, context_.device(), true);
     const bool cpu_only = device_ == nullptr || options_.backend == Backend::cpu;
     if (!cpu_only && !placement.touches_host()) return;
     wait_once();

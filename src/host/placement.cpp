@@ -17,8 +17,9 @@ MemoryKind kind_of(const char* name, const void* pointer, int device) {
   return location.kind;
 }
 
-Place place_of(const char* name, const Operand& x, int device) {
-  const MemoryKind kind = kind_of(name, x.data, device);
+Place place_of(const char* name, const Operand& x, int device, bool capturing) {
+  MemoryKind kind = kind_of(name, x.data, device);
+  if (capturing && kind == MemoryKind::host && cuda::is_unreadable(x.data)) kind = MemoryKind::device;
   if (x.type.complex && !x.indirect && kind != MemoryKind::host) validate_pointers(name, x, x.type.bytes());
   return {x.indirect ? MemoryKind::device : kind, kind};
 }
@@ -40,10 +41,10 @@ MemoryKind kind_of_items(const char* name, const Operand& x, int device) {
 
 }  // namespace
 
-Placement locate(const GemmProblem& problem, int device) {
-  const Place c = place_of("c", problem.c, device);
+Placement locate(const GemmProblem& problem, int device, bool capturing) {
+  const Place c = place_of("c", problem.c, device, capturing);
   if (problem.a.cols == 0) return {c, c, c};
-  return {place_of("a", problem.a, device), place_of("b", problem.b, device), c};
+  return {place_of("a", problem.a, device, capturing), place_of("b", problem.b, device, capturing), c};
 }
 
 void inspect_arrays(GemmProblem& problem, Placement& placement, int device, bool read_managed) {

@@ -28,7 +28,7 @@ struct Placement {
 
 /// Reads no array of pointers, and takes its matrices to be in device memory. Empty inputs go with c.
 /// Throws if memory belongs to a GPU other than `device`, which is -1 for none.
-Placement locate(const GemmProblem& problem, int device);
+Placement locate(const GemmProblem& problem, int device, bool capturing = false);
 
 /// Reads the arrays of pointers that are in host memory, and with `read_managed` those in managed memory.
 /// Validates their items, and locates them. An array of one pointer is replaced by its matrix.

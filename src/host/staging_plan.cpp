@@ -22,7 +22,7 @@ i64 part_bytes(const Operand& x, Place place, i64 items, i64 rows, i64 cols) {
 }
 
 StagingPlan lay_out(const GemmProblem& problem, const Placement& placement, const Tile& tile) {
-  const auto& [alpha, a, b, beta, c] = problem;
+  const auto& [alpha, a, b, beta, c, bias, activation] = problem;
   const bool cuts_depth = tile.k < a.cols;
   const i64 sum_bytes = sum_type(a.type, b.type, c.type).bytes();
   StagingPlan plan{tile};

@@ -121,7 +121,7 @@ i64 neighbour_limit(i64 items) { return std::max<i64>(4, (i64{1} << 22) / items)
 }  // namespace
 
 void validate(const GemmProblem& problem, const Options& options) {
-  const auto& [alpha, a, b, beta, c] = problem;
+  const auto& [alpha, a, b, beta, c, bias, activation] = problem;
   check_options(options);
   check_operand("a", a);
   check_operand("b", b);
@@ -193,7 +193,7 @@ void validate_apart(const Operand& c, const char* name, const Operand& input) {
 }
 
 GemmProblem simplified(GemmProblem problem) {
-  auto& [alpha, a, b, beta, c] = problem;
+  auto& [alpha, a, b, beta, c, bias, activation] = problem;
   if (c.conjugated && c.type.complex) {  // conjugate both sides of the equation
     a.conjugated = !a.conjugated;
     b.conjugated = !b.conjugated;

@@ -13,7 +13,8 @@ namespace inlay::detail::jit {
 cuda::Kernel load_kernel(cuda::Device& device, const std::string& header, const std::string& instantiation,
                          int dynamic_shared_bytes, const std::string& definitions) {
   if (const char* obstacle = cuda::nvrtc_status().obstacle()) throw Error(obstacle);
-  const Code& code = compile({header, instantiation, target_for(device.facts().sm, cuda::nvrtc_targets()), definitions});
+  const Code& code =
+      compile({header, instantiation, target_for(device.facts().sm, cuda::nvrtc_targets()), definitions});
 
   static std::mutex mutex;
   static auto& kernels = *new std::map<std::pair<int, const Code*>, cuda::Kernel>;

@@ -202,7 +202,7 @@ class Comparison {
 };
 
 void require_matching_shapes(const GemmProblem& problem, const Operand& result) {
-  const auto& [alpha, a, b, beta, c] = problem;
+  const auto& [alpha, a, b, beta, c, bias, activation] = problem;
   const auto fits = [&](const Operand& input) { return input.batch == 1 || input.batch == result.batch; };
   if (result.type != c.type || result.rows != c.rows || result.cols != c.cols || result.batch != c.batch) {
     throw std::invalid_argument("the result to be judged differs from C in type or shape");

@@ -110,7 +110,7 @@ TEST_P(Semantics, InputsMayRepeatThroughZeroStrides) {
     for (const i64 n : {1, 21}) {
       for (unsigned zeros = 1; zeros < 16; ++zeros) {
         Trial trial({.a = type, .m = 21, .n = n, .k = 35});
-        auto& [alpha, a, b, beta, c] = trial.problem;
+        auto& [alpha, a, b, beta, c, bias, activation] = trial.problem;
         const std::array strides{&a.row_stride, &a.col_stride, &b.row_stride, &b.col_stride};
         for (unsigned i = 0; i < strides.size(); ++i) {
           if ((zeros >> i) % 2 == 1) *strides[i] = 0;

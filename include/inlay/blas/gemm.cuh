@@ -46,7 +46,8 @@ using GemmTiling = typename ChooseTiling<A, B, Sum, S::static_size, INLAY_SM, Ke
 /// The view, under extents that equal its own but of which more may be known.
 template <class V, class Rows, class Cols>
 INLAY_DEVICE auto with_extents(const V& view, [[maybe_unused]] Rows rows, [[maybe_unused]] Cols cols) {
-  if constexpr (is_static<Rows> && is_static<Cols> && is_same<Rows, typename V::Rows> && is_same<Cols, typename V::Cols>) {
+  if constexpr (is_static<Rows> && is_static<Cols> && is_same<Rows, typename V::Rows> &&
+                is_same<Cols, typename V::Cols>) {
     return view;
   } else {
     return submatrix(view, Int<0>{}, Int<0>{}, rows, cols);

@@ -2,7 +2,8 @@
 #pragma once
 
 #if !defined(__CUDACC__)
-#define INLAY_MATH(name, x) (sizeof(x) == 4 ? __builtin_##name##f(x) : static_cast<decltype(x)>(__builtin_##name(x)))
+#define INLAY_MATH(name, x) \
+  (sizeof(x) == 4 ? __builtin_##name##f(x) : static_cast<decltype(x)>(__builtin_##name(x)))
 #else
 #define INLAY_MATH(name, x) name(x)
 #endif
@@ -22,7 +23,8 @@ enum class Activation {
 /// The activation of a float or a double. NaN stays NaN.
 template <class T>
 INLAY_FN T activate(Activation activation, T x) {
-  static_assert(detail::is_same<T, float> || detail::is_same<T, double>, "activate takes a float or a double.");
+  static_assert(detail::is_same<T, float> || detail::is_same<T, double>,
+                "activate takes a float or a double.");
   if (activation == Activation::none) return x;
   if (activation == Activation::relu) return x < 0 ? T{0} : x;
   if (activation == Activation::gelu) {
@@ -30,9 +32,10 @@ INLAY_FN T activate(Activation activation, T x) {
     return x / 2 * (1 + INLAY_MATH(erf, scaled));
   }
   // (1 + tanh(u)) / 2 is the logistic function of 2u.
-  const T exponent = activation == Activation::silu
-                         ? -x
-                         : x * (static_cast<T>(-1.59576912160573071176) - static_cast<T>(0.07135481627260024878) * x * x);
+  const T exponent =
+      activation == Activation::silu
+          ? -x
+          : x * (static_cast<T>(-1.59576912160573071176) - static_cast<T>(0.07135481627260024878) * x * x);
   const T divisor = 1 + INLAY_MATH(exp, exponent);
 #if defined(__CUDA_ARCH__)
   if constexpr (sizeof(T) == 4) return __fdividef(x, divisor);  // within two units, and with no subroutine

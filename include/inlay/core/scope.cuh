@@ -106,7 +106,8 @@ template <int Threads>
 INLAY_DEVICE auto this_block() {
   static_assert(Threads >= 1 && Threads <= 1024, "A block holds 1 to 1024 threads.");
 #if defined(INLAY_SIMULATED)
-  if (this_block().size() != Threads) detail::sim::trap("this_block<Threads>() was called in a block of another size");
+  if (this_block().size() != Threads)
+    detail::sim::trap("this_block<Threads>() was called in a block of another size");
 #endif
   return detail::Scope<Int<Threads>, detail::BlockBarrier>(detail::rank_in_block(), {}, {});
 }

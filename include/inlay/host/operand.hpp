@@ -95,7 +95,8 @@ struct GemmProblem {
   Operand b;
   Scalar beta;
   Operand c;
-  Operand bias = {};  ///< Shaped like c, with a stride of 0 along one index. There is none if its data is null.
+  Operand bias =
+      {};  ///< Shaped like c, with a stride of 0 along one index. There is none if its data is null.
   Activation activation = Activation::none;
 };
 

@@ -10,8 +10,8 @@ namespace inlay::detail {
 
 /// cuTensorMapEncodeTiled, with its enumerations as integers so that no CUDA header is needed.
 using TensorMapEncoder = int (*)(TensorMap* map, int type, u32 rank, const void* data, const u64* extents,
-                                 const u64* strides, const u32* box, const u32* element_strides, int interleave,
-                                 int swizzle, int l2_promotion, int fill);
+                                 const u64* strides, const u32* box, const u32* element_strides,
+                                 int interleave, int swizzle, int l2_promotion, int fill);
 
 inline void encode_tensor_map(TensorMapEncoder encode, TensorMap& map, const TensorShape& shape) {
   constexpr int tf32 = 11;
@@ -23,8 +23,9 @@ inline void encode_tensor_map(TensorMapEncoder encode, TensorMap& map, const Ten
   const u64 strides[] = {shape.line_bytes, shape.item_bytes};
   const u32 box[] = {shape.box_length, shape.box_lines, 1};
   const u32 ones[] = {1, 1, 1};
-  const int status = encode(&map, shape.rounds_to_tf32 ? tf32 : unsigned_type, 3, shape.data, extents, strides, box,
-                            ones, 0, shape.swizzles ? swizzle_128_bytes : 0, promote_256_bytes, 0);
+  const int status =
+      encode(&map, shape.rounds_to_tf32 ? tf32 : unsigned_type, 3, shape.data, extents, strides, box, ones, 0,
+             shape.swizzles ? swizzle_128_bytes : 0, promote_256_bytes, 0);
   if (status == 0) return;
   throw Error("the driver refused a tensor map of " + std::to_string(shape.length) + " x " +
               std::to_string(shape.lines) + " x " + std::to_string(shape.items) + " with error " +

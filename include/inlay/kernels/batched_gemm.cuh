@@ -10,8 +10,8 @@
 
 namespace inlay::detail {
 
-/// The shared-memory copy of the matrices of one operand that a block's teams need, with `Leading` between their lines.
-/// A line is a column, or a row if the operand is row-major.
+/// The shared-memory copy of the matrices of one operand that a block's teams need, with `Leading` between
+/// their lines. A line is a column, or a row if the operand is row-major.
 template <class Form, int Rows, int Cols, int Leading, int Teams>
 class Staged {
   using T = typename Form::Element;
@@ -35,7 +35,8 @@ class Staged {
 
   /// The calling team's matrix.
   INLAY_DEVICE auto mine() const {
-    const auto item = batched(shared_view(col_major<length, lines, Leading>()), count)[count == 1 ? 0 : slot_];
+    const auto item =
+        batched(shared_view(col_major<length, lines, Leading>()), count)[count == 1 ? 0 : slot_];
     if constexpr (by_rows) {
       return transposed(item);
     } else {

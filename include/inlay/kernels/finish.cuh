@@ -34,9 +34,11 @@ struct Finish {
       x = scale_add(scalar_as<Scale>(arguments.beta), old, scale(alpha, convert<Scale>(sum)));
     } else {
       constexpr bool of_row = What == Addend::bias_of_row;
-      const Bias* bias = static_cast<const Bias*>(arguments.bias) + (of_row ? first_row : first_col) * arguments.bias_stride;
+      const Bias* bias =
+          static_cast<const Bias*>(arguments.bias) + (of_row ? first_row : first_col) * arguments.bias_stride;
       const bool inside = of_row ? row < c.rows() : col < c.cols();
-      x = scale_add(alpha, convert<Scale>(sum), inside ? convert<Scale>(bias[(of_row ? row : col) * arguments.bias_stride]) : Scale{});
+      x = scale_add(alpha, convert<Scale>(sum),
+                    inside ? convert<Scale>(bias[(of_row ? row : col) * arguments.bias_stride]) : Scale{});
     }
     if constexpr (Act == Activation::none) {
       return x;

@@ -32,7 +32,8 @@ __global__ void __launch_bounds__(Threads) repack_kernel(const PassArguments arg
   const auto from = From::item(arguments.from, item, arguments.rows, arguments.cols);
   ptx::wait_for_earlier_kernels();
   copy(block, From::values(tile<Tile, Tile>(from, i, j)), staged);
-  copy(unsynced(block), staged, tile<Tile, Tile>(To::item(arguments.to, item, arguments.rows, arguments.cols), i, j));
+  copy(unsynced(block), staged,
+       tile<Tile, Tile>(To::item(arguments.to, item, arguments.rows, arguments.cols), i, j));
 }
 
 }  // namespace inlay::detail

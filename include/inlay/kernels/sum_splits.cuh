@@ -8,10 +8,11 @@
 
 namespace inlay::detail {
 
-/// The parts are row-major, with lines padded to 16 bytes. `Sharers` threads take each run of 16 bytes: they sum
-/// every so-manyth part, and the first adds up what they found.
+/// The parts are row-major, with lines padded to 16 bytes. `Sharers` threads take each run of 16 bytes: they
+/// sum every so-manyth part, and the first adds up what they found.
 template <class Sum, class C, class Finisher, int Threads, int Sharers>
-__global__ void __launch_bounds__(Threads) sum_splits_kernel(const PassArguments arguments, const FinishArguments finishing) {
+__global__ void __launch_bounds__(Threads)
+    sum_splits_kernel(const PassArguments arguments, const FinishArguments finishing) {
   constexpr int width = widest_access / sizeof(Sum);
   constexpr int runs_in_block = Threads / Sharers;
   using Sums = Run<Sum, width>;
@@ -43,7 +44,8 @@ __global__ void __launch_bounds__(Threads) sum_splits_kernel(const PassArguments
     __syncthreads();
     if (sharer > 0) return;
     INLAY_UNROLL
-    for (int i = 1; i < Sharers; ++i) add(total, load_run<width>(found + (threadIdx.x + i * runs_in_block) * width));
+    for (int i = 1; i < Sharers; ++i)
+      add(total, load_run<width>(found + (threadIdx.x + i * runs_in_block) * width));
   }
   if (item >= arguments.batch) return;
 

@@ -28,7 +28,8 @@ struct KernelOperand {
 struct Schedule {
   u32 down;
   u32 across;
-  u32 band;  ///< Tiles are taken column by column within bands of this many rows, so that L2 serves most loads.
+  u32 band;  ///< Tiles are taken column by column within bands of this many rows, so that L2 serves most
+             ///< loads.
   u32 splits;
   u32 steps;  ///< Along K, in each split.
   u32 count;  ///< Of tiles, in all splits and items.

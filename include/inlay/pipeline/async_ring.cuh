@@ -1,4 +1,5 @@
-// The ring for any GPU and any type: every thread loads with cp.async, a few steps ahead of what it multiplies.
+// The ring for any GPU and any type: every thread loads with cp.async, a few steps ahead of what it
+// multiplies.
 #pragma once
 
 #include "../tile/copy.cuh"

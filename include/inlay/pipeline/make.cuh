@@ -24,7 +24,8 @@ struct ChooseForm {
   using Layout = typename V::LayoutType;
   using Map = typename V::MapType;
   static constexpr bool conjugated = is_same<Map, Conjugation>;
-  static_assert(is_strided<Layout> && (V::is_plain || conjugated || is_same<Map, Conversion<RealOf<typename V::Value>>>),
+  static_assert(is_strided<Layout> &&
+                    (V::is_plain || conjugated || is_same<Map, Conversion<RealOf<typename V::Value>>>),
                 "A pipeline takes strided views, which may be converted or conjugated but not transformed.");
 
   static constexpr Order order = is_one<decltype(Layout::row_stride)>   ? Order::col_major
@@ -33,7 +34,7 @@ struct ChooseForm {
   static constexpr int width = order == Order::col_major ? width_down<V> : width_across<V>;
   using type = OperandForm<Native<typename V::Element>, typename V::Value, order,
                            is_pointer_batch<Batch> ? Items::pointers : Items::strided,
-                           min(V::alignment, width * element_bytes<V>), conjugated>;
+                           min(V::alignment, width* element_bytes<V>), conjugated>;
 };
 
 template <class Operand>
@@ -44,8 +45,8 @@ INLAY_FN KernelOperand kernel_operand(const Operand& operand) {
     return {const_cast<void*>(static_cast<const void*>(batch.pointers)), layout.row_stride, layout.col_stride,
             batch.count == 1 ? 0 : 1};
   } else {
-    return {const_cast<void*>(static_cast<const void*>(batch.first.data())), layout.row_stride, layout.col_stride,
-            batch.count == 1 ? 0 : static_cast<i64>(batch.stride)};
+    return {const_cast<void*>(static_cast<const void*>(batch.first.data())), layout.row_stride,
+            layout.col_stride, batch.count == 1 ? 0 : static_cast<i64>(batch.stride)};
   }
 }
 
@@ -65,7 +66,8 @@ INLAY_FN const char* describe_pipeline(PipelineArguments& arguments, int splits,
   arguments.n = right.first.cols();
   arguments.k = left.first.cols();
   arguments.batch = left.count == 1 ? right.count : left.count;
-  if (min(min(arguments.m, arguments.n), min(arguments.k, arguments.batch)) < 0) return "an extent is negative";
+  if (min(min(arguments.m, arguments.n), min(arguments.k, arguments.batch)) < 0)
+    return "an extent is negative";
   if (arguments.k != right.first.rows()) return "A's columns differ from B's rows";
   if (right.count != arguments.batch && right.count != 1) return "A and B are batches of different sizes";
   if (splits < 1) return "K cannot be split in fewer than one part";
@@ -73,7 +75,8 @@ INLAY_FN const char* describe_pipeline(PipelineArguments& arguments, int splits,
   if (((as_batch(c).first.rows() != arguments.m || as_batch(c).first.cols() != arguments.n) || ...)) {
     return "C must have A's rows and B's columns";
   }
-  if (((as_batch(c).count != arguments.batch * splits) || ...)) return "C needs an item for each item and split";
+  if (((as_batch(c).count != arguments.batch * splits) || ...))
+    return "C needs an item for each item and split";
   return nullptr;
 }
 

@@ -19,9 +19,9 @@ struct inlay::NativeScalar<inlay::detail::LooseComplex<T>> : detail::Identity<Co
 
 namespace inlay::detail {
 
-/// What a kernel is compiled to know of an operand. Its elements are stored as `T` and multiplied as `Multiplied`.
-/// Each of its matrices, and each of their columns (or rows) unless they are packed, starts on `Alignment`
-/// bytes.
+/// What a kernel is compiled to know of an operand. Its elements are stored as `T` and multiplied as
+/// `Multiplied`. Each of its matrices, and each of their columns (or rows) unless they are packed, starts on
+/// `Alignment` bytes.
 template <class T, class Multiplied, Order O, Items I, int Alignment, bool Conjugated>
 struct OperandForm {
   using Element = Choose<(Alignment < sizeof(T)), LooseComplex<RealOf<T>>, T>;

@@ -13,7 +13,8 @@ namespace inlay::detail {
 template <class P>
 class TilePlace {
  public:
-  INLAY_DEVICE TilePlace(const PipelineArguments& arguments, const Aim& aim) : arguments_(arguments), aim_(aim) {}
+  INLAY_DEVICE TilePlace(const PipelineArguments& arguments, const Aim& aim)
+      : arguments_(arguments), aim_(aim) {}
 
   INLAY_DEVICE const Aim& aim() const { return aim_; }
   INLAY_DEVICE long long first_row() const { return i64{aim_.row} * P::rows; }
@@ -53,8 +54,8 @@ struct DirectTile : TilePlace<P> {
   }
 };
 
-/// Each warp passes its 16 rows through a few buffers of its own, a piece at a time, and TMA empties them while
-/// the next tile is multiplied. So it needs no barrier but the warp's.
+/// Each warp passes its 16 rows through a few buffers of its own, a piece at a time, and TMA empties them
+/// while the next tile is multiplied. So it needs no barrier but the warp's.
 template <class P>
 class StagedTile : public TilePlace<P> {
   using C = typename P::FormC;
@@ -82,9 +83,10 @@ class StagedTile : public TilePlace<P> {
       if (warp.rank() == 0) ptx::tma_store_wait_read<Piece == 0 ? 0 : buffers - 1>();
       warp.sync();
     }
-    auto part = Tiling<true, 2, cols / 4, 1, 2, 0>::template zeros<typename Held::Value>(0, 0, warp.rank(), Int<16>{},
-                                                                                       Int<cols>{});
-    part = map_fragment(part, [&](typename Held::Value, int i, int j) { return held.at[i][Piece * width / 4 + j]; });
+    auto part = Tiling<true, 2, cols / 4, 1, 2, 0>::template zeros<typename Held::Value>(
+        0, 0, warp.rank(), Int<16>{}, Int<cols>{});
+    part = map_fragment(
+        part, [&](typename Held::Value, int i, int j) { return held.at[i][Piece * width / 4 + j]; });
     store_fragment(part, C::values(buffer));
     send<cols>(buffer, Piece * width);
     if constexpr ((Piece + 1) * width < P::cols) store_from<Piece + 1>(held);

@@ -17,8 +17,9 @@ struct PipelineShape {
   static constexpr int depth = 0;    ///< Stages in the ring.
   static constexpr int threads = 0;  ///< In a block.
   static constexpr int cluster = 1;  ///< 2 lets pairs of blocks share their loads of B, where TMA runs.
-  static constexpr int splits = 1;   ///< Parts of K that for_each_tile() sums apart, each into its own item of C.
-  static constexpr int blocks = 1;   ///< That should fit a multiprocessor at once.
+  static constexpr int splits =
+      1;  ///< Parts of K that for_each_tile() sums apart, each into its own item of C.
+  static constexpr int blocks = 1;  ///< That should fit a multiprocessor at once.
 };
 
 namespace detail {
@@ -51,9 +52,10 @@ struct Pipeline {
   using Output = typename C::Value;
   using Sum = SumType<typename A::Value, typename B::Value, Output>;
 
-  static constexpr PipelineRequest request{side_of<A>(), side_of<B>(),   side_of<C>(),   !is_same<C, NoOutput>,
-                                           Sm,           Shape::rows,    Shape::cols,    Shape::step,
-                                           Shape::depth, Shape::threads, Shape::cluster, Shape::blocks};
+  static constexpr PipelineRequest request{
+      side_of<A>(), side_of<B>(),   side_of<C>(),   !is_same<C, NoOutput>,
+      Sm,           Shape::rows,    Shape::cols,    Shape::step,
+      Shape::depth, Shape::threads, Shape::cluster, Shape::blocks};
   static constexpr PipelinePlan plan = plan_pipeline(request);
 
   static constexpr int rows = Shape::rows;
@@ -65,15 +67,17 @@ struct Pipeline {
   static constexpr int shared_bytes = plan.shared_bytes;
   static constexpr bool uses_wgmma = plan.by_tma;
 
-  static_assert(Sm == 75 || Sm == 80 || Sm == 90, "A pipeline's target is 75, 80 (for any later GPU too) or 90.");
+  static_assert(Sm == 75 || Sm == 80 || Sm == 90,
+                "A pipeline's target is 75, 80 (for any later GPU too) or 90.");
   static_assert(Shape::cluster == 1 || Shape::cluster == 2, "A pipeline's cluster has 1 or 2 blocks.");
-  static_assert(depth >= 2 && depth <= most_stages,
-                "A pipeline has 2 to 16 stages, which must fit in shared memory: use a smaller tile or depth.");
+  static_assert(
+      depth >= 2 && depth <= most_stages,
+      "A pipeline has 2 to 16 stages, which must fit in shared memory: use a smaller tile or depth.");
 
   PipelineArguments arguments;
 
-  /// Calls epilogue(tile, sums) for each of this block's tiles, in the threads that hold sums. Every thread calls
-  /// it, as the last thing that the kernel does.
+  /// Calls epilogue(tile, sums) for each of this block's tiles, in the threads that hold sums. Every thread
+  /// calls it, as the last thing that the kernel does.
   template <class Epilogue>
   INLAY_DEVICE void for_each_tile(void* shared, const Epilogue& epilogue) const {
     if constexpr (uses_wgmma && !INLAY_HAS_SM90A) {
@@ -94,7 +98,8 @@ struct Pipeline {
   /// The block's ring, for a kernel that chooses its own tiles. Every thread calls it, and each of the ring's
   /// functions but tile().
   INLAY_DEVICE auto open(void* shared) const {
-    static_assert(plan.cluster == 1, "A cluster's blocks must take their tiles together: use for_each_tile().");
+    static_assert(plan.cluster == 1,
+                  "A cluster's blocks must take their tiles together: use for_each_tile().");
     if constexpr (uses_wgmma && INLAY_HAS_SM90A) {
       return TmaRing<Pipeline>(arguments, shared);
     } else {

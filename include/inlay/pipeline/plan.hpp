@@ -57,10 +57,11 @@ INLAY_FN constexpr int shared_budget(int sm, int blocks) {
   return (sm == 90 ? 228 : 100) * 1024 / blocks - 1024;
 }
 
-/// Whether TMA can bring an input in as wgmma reads it, given aligned strides. `along_k` is the order in which K
-/// is contiguous.
+/// Whether TMA can bring an input in as wgmma reads it, given aligned strides. `along_k` is the order in
+/// which K is contiguous.
 INLAY_FN constexpr bool suits_wgmma(const PipelineSide& side, Order along_k) {
-  const bool as_stored = side.stored == side.value || (side.stored == Type{} && side.value.real == Real::tf32);
+  const bool as_stored =
+      side.stored == side.value || (side.stored == Type{} && side.value.real == Real::tf32);
   return as_stored && side.items != Items::pointers &&
          (side.order == along_k || (side.order != Order::neither && side.value.bytes() == 2));
 }

@@ -31,12 +31,14 @@ INLAY_FN constexpr bool make_schedule(PipelineArguments& arguments, const Pipeli
   if (count == unbounded || all_steps >= unbounded) return false;
   // A band of 2,048 rows makes the tiles in flight on a large GPU about square.
   const int band = max(1, 2048 / (request.rows * plan.cluster));
-  arguments.schedule = {static_cast<u32>(down),       static_cast<u32>(across), static_cast<u32>(min<i64>(band, down)),
-                        static_cast<u32>(splits), static_cast<u32>(steps),  static_cast<u32>(count)};
+  arguments.schedule = {
+      static_cast<u32>(down),   static_cast<u32>(across), static_cast<u32>(min<i64>(band, down)),
+      static_cast<u32>(splits), static_cast<u32>(steps),  static_cast<u32>(count)};
   return true;
 }
 
-/// With TMA, the fewest resident blocks that take no more rounds than all would. Otherwise a block for each tile.
+/// With TMA, the fewest resident blocks that take no more rounds than all would. Otherwise a block for each
+/// tile.
 INLAY_FN constexpr u32 grid_size(const Schedule& schedule, const PipelinePlan& plan, int resident_blocks) {
   if (!plan.by_tma || schedule.count == 0) return max(1U, schedule.count) * plan.cluster;
   const u32 rounds = ceil_div<u32>(schedule.count, max(1, resident_blocks / plan.cluster));

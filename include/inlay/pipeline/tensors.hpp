@@ -13,15 +13,26 @@ INLAY_FN TensorShape tensor_shape(const PipelineSide& side, const KernelOperand&
   const i64 length = by_rows ? cols : rows;
   const i64 lines = by_rows ? rows : cols;
   const i64 items = operand.batch_stride == 0 ? 1 : batch;
-  const i64 line = lines == 1 ? round_up<i64>(length * bytes, 16) : (by_rows ? operand.row_stride : operand.col_stride) * bytes;
+  const i64 line = lines == 1 ? round_up<i64>(length * bytes, 16)
+                              : (by_rows ? operand.row_stride : operand.col_stride) * bytes;
   const i64 item = items == 1 ? line : operand.batch_stride * bytes;
   const bool aligned = (reinterpret_cast<u64>(operand.data) | line | item) % 16 == 0;
   // A box may start a tile past the last element, and its position must still be an int.
   const bool in_range = max(max(length, lines), items) < unbounded - 1024 && max(line, item) < i64{1} << 40 &&
                         min(min(length, lines), item) > 0 && line >= length * bytes;
-  if (side.order == Order::neither || side.items == Items::pointers || bytes > 8 || !aligned || !in_range) return {};
-  return {operand.data,           static_cast<u32>(length), static_cast<u32>(lines), static_cast<u32>(items),
-          static_cast<u64>(line), static_cast<u64>(item),   static_cast<u32>(bytes), 0, 0, false, false};
+  if (side.order == Order::neither || side.items == Items::pointers || bytes > 8 || !aligned || !in_range)
+    return {};
+  return {operand.data,
+          static_cast<u32>(length),
+          static_cast<u32>(lines),
+          static_cast<u32>(items),
+          static_cast<u64>(line),
+          static_cast<u64>(item),
+          static_cast<u32>(bytes),
+          0,
+          0,
+          false,
+          false};
 }
 
 /// An input arrives in swizzled boxes, of which each block of a cluster loads an equal share of the lines.
@@ -61,10 +72,11 @@ INLAY_FN PipelineTensors tensors_of(const PipelineArguments& arguments, const Pi
     tensors.c = as_output(tensor_shape(request.c, arguments.c, arguments.m, arguments.n, items), request.c);
   }
   if (arguments.k == 0) return tensors;
-  tensors.a = as_input(tensor_shape(request.a, arguments.a, arguments.m, arguments.k, arguments.batch), request.a,
-                       request.a.order == Order::row_major ? request.rows : plan.step, 1);
-  tensors.b = as_input(tensor_shape(request.b, arguments.b, arguments.k, arguments.n, arguments.batch), request.b,
-                       request.b.order == Order::col_major ? request.cols : plan.step, plan.cluster);
+  tensors.a = as_input(tensor_shape(request.a, arguments.a, arguments.m, arguments.k, arguments.batch),
+                       request.a, request.a.order == Order::row_major ? request.rows : plan.step, 1);
+  tensors.b =
+      as_input(tensor_shape(request.b, arguments.b, arguments.k, arguments.n, arguments.batch), request.b,
+               request.b.order == Order::col_major ? request.cols : plan.step, plan.cluster);
   tensors.inputs_fit = tensors.a.data != nullptr && tensors.b.data != nullptr;
   return tensors;
 }

@@ -1,7 +1,7 @@
 // The ring for sm_90a: one thread fills stages by TMA, and warpgroups empty them by wgmma.
 //
-// A stage has two barriers. `full` waits for its bytes, and `empty` for every warp that reads them, in every block
-// of the cluster. Each role keeps its own turn, which carries over from tile to tile.
+// A stage has two barriers. `full` waits for its bytes, and `empty` for every warp that reads them, in every
+// block of the cluster. Each role keeps its own turn, which carries over from tile to tile.
 #pragma once
 
 #include "../ptx/cluster.cuh"
@@ -111,7 +111,9 @@ class TmaRing {
     }
   }
 
-  INLAY_DEVICE StagedTile<P> tile(const Aim& aim) const { return {arguments_, aim, memory_ + pieces_at, warp_}; }
+  INLAY_DEVICE StagedTile<P> tile(const Aim& aim) const {
+    return {arguments_, aim, memory_ + pieces_at, warp_};
+  }
 
   /// After it the block may read the output, and use the shared memory for something else.
   INLAY_DEVICE void close() const {
@@ -207,7 +209,8 @@ class TmaRing {
     A::template load<1>(stage, &arguments_.a_map, aim.row, aim.first_step + step,
                         arguments_.a.batch_stride == 0 ? 0 : aim.item, 0, barrier);
     B::template load<cluster>(stage + plan.a_bytes, &arguments_.b_map, aim.col, aim.first_step + step,
-                              arguments_.b.batch_stride == 0 ? 0 : aim.item_of_b, blockIdx.x % cluster, barrier);
+                              arguments_.b.batch_stride == 0 ? 0 : aim.item_of_b, blockIdx.x % cluster,
+                              barrier);
     loading_.advance();
   }
 

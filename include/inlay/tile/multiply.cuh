@@ -13,7 +13,8 @@ inline constexpr bool is_clipped = !is_static<I> && bound_of<I> != unbounded;
 template <class X, class Y>
 INLAY_DEVICE auto common_extent([[maybe_unused]] X x, [[maybe_unused]] Y y) {
   if constexpr (is_clipped<X> || is_clipped<Y>) {
-    return Promised<int, min(divisor_of<X>, divisor_of<Y>), min(bound_of<X>, bound_of<Y>)>{static_cast<int>(min<i64>(x, y))};
+    return Promised<int, min(divisor_of<X>, divisor_of<Y>), min(bound_of<X>, bound_of<Y>)>{
+        static_cast<int>(min<i64>(x, y))};
   } else if constexpr (is_static<X>) {
     return x;
   } else if constexpr (is_static<Y>) {

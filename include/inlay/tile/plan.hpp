@@ -155,8 +155,8 @@ INLAY_FN constexpr Plan plan_warps(const PlanRequest& request) {
   return best;
 }
 
-/// Whether warpgroups can cover a product with patches of 64 rows and `width` columns. fp8 stays with mma.sync,
-/// whose sums keep every bit.
+/// Whether warpgroups can cover a product with patches of 64 rows and `width` columns. fp8 stays with
+/// mma.sync, whose sums keep every bit.
 INLAY_FN constexpr bool suits_warpgroups(const PlanRequest& request, int width) {
   const PlanSide& a = request.a;
   const PlanSide& b = request.b;
@@ -172,8 +172,8 @@ INLAY_FN constexpr Plan plan_warpgroups(const PlanRequest& request) {
   int least = 0;
   for (int width = min(request.b.extent, 2 * sum_registers(request, true)) / 8 * 8; width >= 8; width -= 8) {
     if (!suits_warpgroups(request, width)) continue;
-    const int rounds =
-        ceil_div(request.a.extent / wgmma_rows * (request.b.extent / width), request.threads / warpgroup_size);
+    const int rounds = ceil_div(request.a.extent / wgmma_rows * (request.b.extent / width),
+                                request.threads / warpgroup_size);
     if (request.keep != Keep::briefly && rounds > 1) break;
     if (request.keep == Keep::whole_rows && width < request.b.extent) break;
     const int cost = rounds * (wgmma_rows + width);

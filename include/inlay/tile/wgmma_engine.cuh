@@ -31,7 +31,8 @@ struct WgmmaLayout<Swizzled<Rows, K, Bytes>> {
 
 template <class V>
 inline constexpr int wgmma_grain =
-    INLAY_HAS_SM90A && V::is_plain && V::space != Space::global ? WgmmaLayout<typename V::LayoutType>::grain : 0;
+    INLAY_HAS_SM90A&& V::is_plain&& V::space != Space::global ? WgmmaLayout<typename V::LayoutType>::grain
+                                                              : 0;
 
 /// Whether the view is in shared memory, where its swizzle and that of the addresses agree.
 template <class V>
@@ -43,7 +44,8 @@ INLAY_DEVICE bool is_placed_for_wgmma(const V& view) {
 /// Starts d = a·bᵀ (plus d if it `accumulates`) for the rows of `a` from `row` and of `b` from `col`, as one
 /// group that ptx::wgmma_wait() ends.
 template <class Sum, int Count, class A, class B>
-INLAY_DEVICE void wgmma_start(Sum (&d)[2][Count], const A& a, const B& b, int row, int col, bool accumulates) {
+INLAY_DEVICE void wgmma_start(Sum (&d)[2][Count], const A& a, const B& b, int row, int col,
+                              bool accumulates) {
   using Left = WgmmaLayout<typename A::LayoutType>;
   using Right = WgmmaLayout<typename B::LayoutType>;
   constexpr int bytes = element_bytes<A>;

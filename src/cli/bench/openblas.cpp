@@ -45,7 +45,7 @@ void call(Function* gemm, const GemmProblem& problem) {
   const auto leading = [](const Operand& x) {
     return static_cast<int>(std::max(x.row_stride, x.col_stride));
   };
-  const auto& [alpha, a, b, beta, c] = problem;
+  const auto& [alpha, a, b, beta, c, bias, activation] = problem;
   gemm(column_major, operation(a), operation(b), static_cast<int>(c.rows), static_cast<int>(c.cols),
        static_cast<int>(a.cols), alpha.as<T>(), static_cast<const T*>(a.data), leading(a),
        static_cast<const T*>(b.data), leading(b), beta.as<T>(), static_cast<T*>(c.data), leading(c));

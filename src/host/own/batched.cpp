@@ -25,9 +25,11 @@ struct Stage {
         lines(operand.order == Order::row_major ? rows : cols),
         element_bytes(operand.type.bytes()),
         leading(length),
- repeated(operand.items == Items::repeated) {}
+        repeated(operand.items == Items::repeated) {}
 
-  int bytes(int count) const { return round_up(leading * lines * (repeated ? 1 : count) * element_bytes, 16); }
+  int bytes(int count) const {
+    return round_up(leading * lines * (repeated ? 1 : count) * element_bytes, 16);
+  }
 
   /// The fewest matrices that end on 16 bytes, so that the next block's share can be copied wide.
   int aligned_count() const { return std::max(1, 16 / power_of_two_in(i64{length} * lines * element_bytes)); }
@@ -78,13 +80,12 @@ BatchedPlan plan_batched(const BatchedSignature& signature, const cuda::DeviceFa
   while (count > 1 && (count * team > 512 || bytes(count) > budget)) count /= 2;
 
   return {
-          .instantiation =
-              text("inlay::detail::batched_gemm_kernel<{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}>",
-                          signature.a.source(), signature.b.source(), signature.c.source(), signature.m,
-                          signature.n, signature.k, team, count, a.leading, b.leading, c.leading),
-          .threads = team * count,
-          .shared_bytes = bytes(count),
-          .items = count};
+      .instantiation = text("inlay::detail::batched_gemm_kernel<{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}>",
+                            signature.a.source(), signature.b.source(), signature.c.source(), signature.m,
+                            signature.n, signature.k, team, count, a.leading, b.leading, c.leading),
+      .threads = team * count,
+      .shared_bytes = bytes(count),
+      .items = count};
 }
 
 bool is_small(const GemmProblem& problem, const cuda::DeviceFacts& facts) {
@@ -125,16 +126,16 @@ void batched_gemm(const GemmProblem& given, Precision precision, cuda::Device& d
   const BatchedSignature signature = batched_signature(problem, precision, device.facts().sm);
   const auto& [plan, kernel] = kernels.get({signature, device.ordinal()}, [&] {
     const BatchedPlan made = plan_batched(signature, device.facts());
-    return Ready{made,
-                 jit::load_kernel(device, "inlay/kernels/batched_gemm.cuh", made.instantiation, made.shared_bytes)};
+    return Ready{made, jit::load_kernel(device, "inlay/kernels/batched_gemm.cuh", made.instantiation,
+                                        made.shared_bytes)};
   });
   const i64 batch = problem.c.batch;
   if (const i64 most = i64{unbounded} * plan.items; batch > most) {
     throw Error(text("a batch of {} is more than the {} that one launch takes", batch, most));
   }
   const Type scale = scale_type(signature.sum(), problem.c.type);
-  kernel.launch({static_cast<unsigned>(ceil_div<i64>(batch, plan.items))}, {static_cast<unsigned>(plan.threads)},
-                stream,
+  kernel.launch({static_cast<unsigned>(ceil_div<i64>(batch, plan.items))},
+                {static_cast<unsigned>(plan.threads)}, stream,
                 GemmArguments{argument(problem.a), argument(problem.b), argument(problem.c), batch,
                               argument(problem.alpha, scale), argument(problem.beta, scale)});
 }

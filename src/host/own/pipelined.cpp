@@ -59,7 +59,8 @@ void repack_inputs(GemmProblem& problem, Precision precision, Workspace& workspa
     i64 reuse;
     Operand form = {};
   };
-  std::array<Input, 2> inputs{{{problem.a, a, Order::row_major, c.cols}, {problem.b, b, Order::col_major, c.rows}}};
+  std::array<Input, 2> inputs{
+      {{problem.a, a, Order::row_major, c.cols}, {problem.b, b, Order::col_major, c.rows}}};
   for (Input& input : inputs) {
     if (suits_tma(input.operand, input.value, input.along_k)) continue;
     Operand& form = input.form = repacked_form(input.operand, input.value, input.along_k);
@@ -91,8 +92,18 @@ void run_pipeline(PipelinedSignature signature, const GemmProblem& problem, cons
         .in_clusters(plan.cluster);
   });
 
-  PipelineArguments arguments{{},        {},        {},        argument(problem.a), argument(problem.b), argument(problem.c),
-                              extents.m, extents.n, extents.k, extents.batch,       {},                  false,
+  PipelineArguments arguments{{},
+                              {},
+                              {},
+                              argument(problem.a),
+                              argument(problem.b),
+                              argument(problem.c),
+                              extents.m,
+                              extents.n,
+                              extents.k,
+                              extents.batch,
+                              {},
+                              false,
                               false};
   if (!make_schedule(arguments, request, plan, splits)) {
     throw Error(text("{} products of {} x {} x {} are more than one launch takes", extents.batch, extents.m,
@@ -125,9 +136,10 @@ void sum_splits(const PipelinedSignature& signature, const Operand& parts, const
   const Key key{signature_of(parts, parts.type.real), signature.c, signature.finish, sharers,
                 workspace.device().ordinal()};
   const cuda::Kernel& kernel = kernels.get(key, [&] {
-    return jit::load_kernel(workspace.device(), "inlay/kernels/sum_splits.cuh",
-                            text("inlay::detail::sum_splits_kernel<{}, {}, {}, {}, {}>", source_name_of(parts.type),
-                                 key.c.source(), key.finish.source(), threads, sharers));
+    return jit::load_kernel(
+        workspace.device(), "inlay/kernels/sum_splits.cuh",
+        text("inlay::detail::sum_splits_kernel<{}, {}, {}, {}, {}>", source_name_of(parts.type),
+             key.c.source(), key.finish.source(), threads, sharers));
   });
   const i64 runs = parts.batch_stride * parts.type.bytes() / widest_alignment * c.batch;
   workspace.launch(kernel, ceil_div<i64>(runs, threads / sharers), threads,
@@ -140,7 +152,13 @@ bool run_split(const PipelinedSignature& signature, const GemmProblem& problem, 
                Workspace& workspace) {
   const Type sum = signature.request().sum();
   const i64 leading = round_up<i64>(extents.n, widest_alignment / sum.bytes());
-  Operand parts{sum, nullptr, extents.m, extents.n, leading, 1, extents.batch * signature.tile.splits,
+  Operand parts{sum,
+                nullptr,
+                extents.m,
+                extents.n,
+                leading,
+                1,
+                extents.batch * signature.tile.splits,
                 extents.m * leading};
   parts.data = workspace.take(bytes_of({sum, nullptr, extents.m, leading}) * parts.batch);
   if (parts.data == nullptr) return false;
@@ -155,8 +173,8 @@ bool run_split(const PipelinedSignature& signature, const GemmProblem& problem, 
 }  // namespace
 
 std::string FinishSignature::source() const {
-  return text("inlay::detail::Finish<inlay::detail::Addend({}), {}, inlay::Activation({})>", static_cast<int>(addend),
-              source_name_of(bias), static_cast<int>(activation));
+  return text("inlay::detail::Finish<inlay::detail::Addend({}), {}, inlay::Activation({})>",
+              static_cast<int>(addend), source_name_of(bias), static_cast<int>(activation));
 }
 
 PipelineRequest PipelinedSignature::request() const {
@@ -165,21 +183,25 @@ PipelineRequest PipelinedSignature::request() const {
 
 std::string PipelinedSignature::definitions() const {
   return text(
-      "struct Shape : inlay::PipelineShape<{}, {}> {{ static constexpr int step = {}, depth = {}, threads = {}, "
+      "struct Shape : inlay::PipelineShape<{}, {}> {{ static constexpr int step = {}, depth = {}, threads = "
+      "{}, "
       "cluster = {}, blocks = {}; }};",
       tile.rows, tile.cols, tile.step, tile.depth, tile.threads, tile.cluster, tile.blocks);
 }
 
 std::string PipelinedSignature::instantiation() const {
-  return text("inlay::detail::gemm_kernel<inlay::detail::Pipeline<Shape, {}, {}, {}, {}>, {}>", target, a.source(),
-              b.source(), c.source(), finish.source());
+  return text("inlay::detail::gemm_kernel<inlay::detail::Pipeline<Shape, {}, {}, {}, {}>, {}>", target,
+              a.source(), b.source(), c.source(), finish.source());
 }
 
 PipelinedSignature pipelined_signature(const GemmProblem& problem, Precision precision, int sm) {
   const Real a = value_of(problem.a.type, precision, sm);
   const Real b = value_of(problem.b.type, precision, sm);
-  PipelinedSignature signature{signature_of(problem.a, a), signature_of(problem.b, b),
-                               signature_of(problem.c, problem.c.type.real), finish_signature(problem), {64, 64}};
+  PipelinedSignature signature{signature_of(problem.a, a),
+                               signature_of(problem.b, b),
+                               signature_of(problem.c, problem.c.type.real),
+                               finish_signature(problem),
+                               {64, 64}};
   signature.target = sm == 90 ? 90 : sm >= 80 ? 80 : 75;
   if (can_use_tma(signature.request()) &&
       !(suits_tma(problem.a, a, Order::row_major) && suits_tma(problem.b, b, Order::col_major))) {
@@ -188,8 +210,8 @@ PipelinedSignature pipelined_signature(const GemmProblem& problem, Precision pre
   return signature;
 }
 
-void pipelined_gemm(const GemmProblem& given, Precision precision, cuda::Device& device, cuda::StreamHandle stream,
-                    const std::optional<TileChoice>& imposed) {
+void pipelined_gemm(const GemmProblem& given, Precision precision, cuda::Device& device,
+                    cuda::StreamHandle stream, const std::optional<TileChoice>& imposed) {
   GemmProblem problem = canonical(given, Order::col_major);
   const Extents extents{problem.c.rows, problem.c.cols, problem.a.cols, problem.c.batch};
   Workspace workspace(device, stream, bytes_of(problem.a) + bytes_of(problem.b) + bytes_of(problem.c));

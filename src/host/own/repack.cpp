@@ -42,12 +42,13 @@ void repack(const Operand& input, const Operand& form, Workspace& workspace) {
                 workspace.device().ordinal()};
   const cuda::Kernel& kernel = kernels.get(key, [&] {
     const int bytes = form.type.bytes();
-    return jit::load_kernel(
-        workspace.device(), "inlay/kernels/repack.cuh",
-        text("inlay::detail::repack_kernel<{}, {}, {}, {}>", key.from.source(), key.to.source(), tile, threads),
-        padded_leading(tile, bytes) * tile * bytes);
+    return jit::load_kernel(workspace.device(), "inlay/kernels/repack.cuh",
+                            text("inlay::detail::repack_kernel<{}, {}, {}, {}>", key.from.source(),
+                                 key.to.source(), tile, threads),
+                            padded_leading(tile, bytes) * tile * bytes);
   });
-  workspace.launch(kernel, ceil_div<i64>(form.rows, tile) * ceil_div<i64>(form.cols, tile) * form.batch, threads,
+  workspace.launch(kernel, ceil_div<i64>(form.rows, tile) * ceil_div<i64>(form.cols, tile) * form.batch,
+                   threads,
                    PassArguments{argument(input), argument(form), form.rows, form.cols, form.batch, 1});
 }
 

@@ -13,10 +13,13 @@ namespace inlay::detail {
 namespace {
 
 /// A side of length 1 gets the stride that it would have in a dense matrix.
-Operand with_fixed_strides(Operand operand, i64 batch) {
+Operand with_fixed_strides(Operand operand, i64 batch, Order avoided) {
   if (operand.rows == 1) operand.row_stride = 1;
   if (operand.cols == 1) operand.col_stride = operand.rows;
   if (operand.cols == 1 && operand.row_stride != 1) operand.col_stride = 1;
+  if (avoided == Order::col_major && operand.rows == 1 && operand.cols > 1 && operand.col_stride == 1) {
+    operand.row_stride = round_up<i64>(operand.cols, widest_alignment);
+  }
   if (operand.batch == 1) operand.batch_stride = batch == 1 ? operand.rows * operand.cols : 0;
   if (operand.indirect) operand.batch_stride = operand.batch == 1 ? 0 : 1;
   return operand;
@@ -58,7 +61,8 @@ OperandSignature signature_of(const Operand& operand, Real value, bool in_blocks
       operand.batch_stride == operand.rows * operand.cols) {
     return {operand.type, value, conjugated, order, Items::packed, widest_alignment};
   }
-  const i64 steps = order == Order::neither ? bytes : (leading | operand.batch_stride) * bytes;
+  const i64 steps =
+      order == Order::neither ? bytes : (leading | (operand.batch == 1 ? 0 : operand.batch_stride)) * bytes;
   const i64 lines = order == Order::col_major ? operand.cols : operand.rows;
   Items items = Items::strided;
   if (in_blocks && order != Order::neither && operand.batch_stride == leading * lines) items = Items::padded;
@@ -89,7 +93,8 @@ GemmProblem canonical(const GemmProblem& problem, Order avoided) {
     result.a.cols = 0;
     result.b.rows = 0;
   }
-  for (Operand* operand : {&result.a, &result.b, &result.c}) *operand = with_fixed_strides(*operand, c.batch);
+  for (Operand* operand : {&result.a, &result.b, &result.c})
+    *operand = with_fixed_strides(*operand, c.batch, avoided);
   return result;
 }
 

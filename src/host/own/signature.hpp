@@ -26,14 +26,16 @@ struct OperandSignature {
   std::string source() const;
 };
 
-/// The same product in the one form that kernels take. C does not have the order that is `avoided`. K is 0 exactly
-/// when the inputs are not to be read, and alpha is then 0. Strides that cannot matter have fixed values.
+/// The same product in the one form that kernels take. C does not have the order that is `avoided`. K is 0
+/// exactly when the inputs are not to be read, and alpha is then 0. Strides that cannot matter have fixed
+/// values.
 GemmProblem canonical(const GemmProblem& problem, Order avoided);
 
 /// What an input of this type is multiplied as.
 Real value_of(Type type, Precision precision, int sm);
 
-/// `operand` is from a canonical problem. Its items are plainly strided unless the kernel takes several `in_blocks`.
+/// `operand` is from a canonical problem. Its items are plainly strided unless the kernel takes several
+/// `in_blocks`.
 OperandSignature signature_of(const Operand& operand, Real value, bool in_blocks = false);
 
 KernelOperand argument(const Operand& operand);

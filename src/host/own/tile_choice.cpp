@@ -13,6 +13,8 @@ PipelineRequest with_tile(PipelineRequest request, const TileChoice& tile) {
   return request;
 }
 
-TileChoice choose_tile(const PipelineRequest&, const Extents&, i64, const cuda::DeviceFacts&) { return {128, 128}; }
+TileChoice choose_tile(const PipelineRequest&, const Extents&, i64, const cuda::DeviceFacts&) {
+  return {128, 128};
+}
 
 }  // namespace inlay::detail
