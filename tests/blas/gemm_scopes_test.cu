@@ -120,7 +120,9 @@ __global__ void into_an_edge_tile(Product<Half> p) {
   gemm(this_warp(), p.alpha, a, b, p.beta, tile<16, 16>(p.c[0], 0, 0));
 }
 
-TEST(GemmScopes, AClippedOutputShortensTheInputs) { check(into_an_edge_tile, Launch{1, 32, 512}, Case(11, 9, 5).padded(7)); }
+TEST(GemmScopes, AClippedOutputShortensTheInputs) {
+  check(into_an_edge_tile, Launch{1, 32, 512}, Case(11, 9, 5).padded(7));
+}
 
 TEST(GemmScopes, ClippedTiles) {
   for (const Case& given : sweep(8, 70, 4)) {

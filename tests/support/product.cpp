@@ -68,7 +68,7 @@ void check_product(const Form& form, const Case& given,
   replace_by_seen(given.seen_a, a.operand());
   replace_by_seen(given.seen_b, b.operand());
   const auto verdict = reference::judge({alpha, a.operand(), b.operand(), beta, c.operand()},
-                                        result.operand(), {.precision = given.precision});
+                                        result.operand(), {.precision = given.precision, .sum_digits = given.sum_digits});
   EXPECT_TRUE(verdict.passed()) << verdict.worst;
   EXPECT_TRUE(result.guards_intact());
 }

@@ -36,6 +36,7 @@ struct Case {
   std::complex<double> alpha = 3;  ///< With 0, a and b hold NaN.
   std::complex<double> beta = -2;  ///< With 0, c does.
   Precision precision = Precision::native;
+  int sum_digits = 0;  ///< As in reference::Criteria.
   Seen seen_a;
   Seen seen_b;
 

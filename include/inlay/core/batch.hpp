@@ -87,4 +87,9 @@ INLAY_FN constexpr auto conjugated(const B& batch) {
   return batch.of(conjugated(batch.first));
 }
 
+template <class Value, class B, detail::Require<detail::is_batch<B>> = 0>
+INLAY_FN constexpr auto converted(const B& batch) {
+  return batch.of(converted<Value>(batch.first));
+}
+
 }  // namespace inlay

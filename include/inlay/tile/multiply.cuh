@@ -51,14 +51,17 @@ struct ChooseScale {
   using type = ScaleType<Sum, Output>;
 };
 
+template <class Tiles, int Threads, class Sum, class A, class B>
+inline constexpr bool uses_wgmma = Tiles::by_warps&& Tiles::patch_rows == 16 &&
+                                   suits_warpgroups({plan_side<A>(), plan_side<B>(), type_of<Sum>(), Threads},
+                                                    Tiles::patch_cols);
+
 /// sums += a·bᵀ, in a scope of `Threads` (0 if unknown). Less room means less unrolling.
 template <class Tiles, int Threads, int Sm, class Sums, class A, class B, class K>
 INLAY_DEVICE void multiply_patch(Sums& sums, const A& a, const B& b, K k, [[maybe_unused]] int rank) {
   using Engine = MmaEngine<typename A::Value, typename B::Value, typename Sums::Value, Sm>;
   constexpr Room room = room_for(Threads, bound_of<typename A::Rows>);
-  if constexpr (Tiles::by_warps && Tiles::patch_rows == 16 && Sums::Rows::run == 1 &&
-                suits_warpgroups({plan_side<A>(), plan_side<B>(), type_of<typename Sums::Value>(), Threads},
-                                 Tiles::patch_cols)) {
+  if constexpr (uses_wgmma<Tiles, Threads, typename Sums::Value, A, B> && Sums::Rows::run == 1) {
     if (is_placed_for_wgmma(a) && is_placed_for_wgmma(b)) return wgmma_accumulate(sums, a, b);
   }
   if constexpr (Tiles::by_warps && Engine::exists) {

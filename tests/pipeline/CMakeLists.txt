@@ -1,0 +1,1 @@
+inlay_add_device_test(pipeline_test for_each_tile_test.cu ring_test.cu)

@@ -1,0 +1,119 @@
+// The form that owns the tile loop, on every engine, type and order.
+#include "pipeline/harness.cuh"
+
+namespace inlay::test {
+namespace {
+
+template <class Shape, int Sm, bool ByWgmma, class A, class B, class C, int RowMajor>
+void check_pipeline(int sum_digits = 0) {
+  std::vector<Case> cases = aligned_cases();
+  cases.push_back(ragged_case());
+  if (!ByWgmma) cases.push_back(Case(70, 37, 131).padded(1, 1));
+  for (Case given : cases) {
+    given.sum_digits = sum_digits;
+    check_batches<A, B, C, RowMajor>(given, [](const auto& a, const auto& b, const auto& c) {
+      const auto pipeline = make_pipeline<Shape, Sm>(a, b, c);
+      using P = detail::Bare<decltype(pipeline)>;
+      static_assert(P::uses_wgmma == ByWgmma);
+      launch(multiply<P>, launch_for(pipeline), pipeline);
+    });
+  }
+}
+
+using Large = PipelineShape<128, 256>;
+using Int8 = signed char;
+
+struct Shallow : PipelineShape<64, 48> {
+  static constexpr int depth = 2;
+  static constexpr int blocks = 2;
+};
+struct WithoutALoader : PipelineShape<128, 64> {
+  static constexpr int threads = 256;
+  static constexpr int depth = 3;
+};
+struct OddBlock : PipelineShape<40, 24> {
+  static constexpr int threads = 50;
+  static constexpr int step = 12;
+  static constexpr int depth = 4;
+};
+
+TEST_F(Hopper, KContiguous) { check_pipeline<Large, 90, true, Half, Half, Half, rows_of_a | rows_of_c>(); }
+TEST_F(Hopper, KStrided) {
+  check_pipeline<PipelineShape<128, 80>, 90, true, BFloat16, BFloat16, float, rows_of_b>();
+}
+TEST_F(Hopper, TwoStages) { check_pipeline<Shallow, 90, true, Half, Half, Half, 0>(); }
+TEST_F(Hopper, Int8InAFixedBlock) {
+  check_pipeline<WithoutALoader, 90, true, Int8, unsigned char, int, rows_of_a | rows_of_c>();
+}
+TEST_F(Hopper, Fp8) {
+  check_pipeline<PipelineShape<64, 208>, 90, true, Float8E4M3, Float8E5M2, float, rows_of_a | rows_of_c>(14);
+}
+
+TEST_F(Hopper, Fp32IsRoundedToTf32) {
+  for (Case given : {Case(80, 48, 624), ragged_case()}) {
+    given.precision = Precision::tf32;
+    check_batches<float, float, float, rows_of_a>(given, [](const auto& a, const auto& b, const auto& c) {
+      const auto pipeline = make_pipeline<Shallow, 90>(converted<TFloat32>(a), converted<TFloat32>(b), c);
+      using P = detail::Bare<decltype(pipeline)>;
+      static_assert(P::uses_wgmma);
+      launch(multiply<P>, launch_for(pipeline), pipeline);
+    });
+  }
+}
+
+struct Paired : PipelineShape<64, 96> {
+  static constexpr int cluster = 2;
+};
+
+TEST_F(Hopper, Clusters) {
+#if defined(INLAY_SIMULATED)
+  GTEST_SKIP() << "The simulator has no clusters.";
+#else
+  check_pipeline<Paired, 90, true, Half, Half, float, rows_of_a>();
+  check_pipeline<Paired, 90, true, Half, Half, Half, rows_of_b | rows_of_c>();
+#endif
+}
+
+TEST(AnyGpu, Fp16) { check_pipeline<PipelineShape<64, 64>, 75, false, Half, Half, Half, rows_of_a>(); }
+TEST(AnyGpu, Fp32InAnOddBlock) { check_pipeline<OddBlock, 75, false, float, float, float, rows_of_b>(); }
+TEST_F(Hopper, Fp64HasNoWgmma) { check_pipeline<Shallow, 90, false, double, double, double, rows_of_c>(); }
+
+TEST(AnyGpu, TheTargetFollowsTheGpuAndTheOperands) {
+  for (const int offset : {0, 1}) {
+    check_batches<Half, Half, Half, 0>(Case(80, 48, 64).padded(0, offset), [&](auto... operands) {
+      const auto run = [&](const auto& pipeline) {
+        using P = detail::Bare<decltype(pipeline)>;
+        EXPECT_EQ(P::uses_wgmma, offset == 0 && detail::current_gpu().sm == 90);
+        launch(multiply<P>, launch_for(pipeline), pipeline);
+      };
+      with_pipeline<Shallow>(run, operands...);
+    });
+  }
+}
+
+template <class... Operands>
+std::string refusal(const Operands&... operands) {
+  try {
+    make_pipeline<Large, 90>(operands...);
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "none";
+}
+
+TEST(AnyGpu, BadOperandsAreRefusedByName) {
+  Half* data = reinterpret_cast<Half*>(256);
+  const auto a = matrix(data, 8, 16);
+  EXPECT_EQ(refusal(a, a),
+            "cannot make a pipeline: A's columns differ from B's rows; A is 1 of 8 x 16, B is 1 of 8 x 16");
+  const auto holds = [](const std::string& text, const char* part) {
+    return text.find(part) != std::string::npos;
+  };
+  EXPECT_PRED2(holds, refusal(a, transposed(a), a), "C must have A's rows and B's columns");
+  EXPECT_PRED2(holds, refusal(batched(a, 2), batched(transposed(a), 3)), "batches of different sizes");
+  EXPECT_PRED2(holds, refusal(batched(a, 2), transposed(a), matrix(data, 8, 8)), "C needs an item for each");
+  EXPECT_PRED2(holds, refusal(matrix(data, 8, 16, 9), transposed(a)), "multiples of 16 bytes");
+}
+
+}  // namespace
+}  // namespace inlay::test
