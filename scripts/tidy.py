@@ -61,11 +61,13 @@ def clang_tidy(flags: Flags, files: list[Path], *options: str) -> subprocess.Com
 
 
 def split_clashes(flags: Flags, files: list[Path]) -> list[list[Path]]:
-    """Parts that each parse as one unit: two files may well define the same private name."""
+    """Parts that each parse as one unit: two files may well define the same private name or macro."""
     if len(files) == 1:
         return [files]
-    log = clang_tidy(flags, files, "--checks=-*,modernize-deprecated-headers").stdout
-    if "[clang-diagnostic-error]" not in log:
+    # clang-tidy wants one check of its own, and this is a cheap one.
+    checks = "--checks=-*,clang-diagnostic-macro-redefined,modernize-deprecated-headers"
+    log = clang_tidy(flags, files, checks).stdout
+    if "[clang-diagnostic-" not in log:
         return [files]
     errors = re.findall(r"^(.+?):\d+:\d+: (?:error: |note: in instantiation of )", log, re.MULTILINE)
     clashing = [file for file in files[1:] if str(file) in errors] or files[len(files) // 2 :]

@@ -62,8 +62,8 @@ void multiply_and_judge(const Context& context, Trial& trial) {
     return;
   }
 
-  const Matrix after =
-      before;  // NOLINT(performance-unnecessary-copy-initialization): written through its operand
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): it is written through its operand
+  const Matrix after = before;
   detail::GemmProblem call = problem;
   call.c = after.operand();
   detail::gemm(context, call, {trial.backend, precision});

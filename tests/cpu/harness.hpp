@@ -103,9 +103,11 @@ class EachIsa : public testing::TestWithParam<Isa> {
   static testing::AssertionResult is_right(const Case& shape, int threads = 1);
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): Suite is a name
 #define INLAY_ON_EACH_ISA(Suite)                                 \
   using Suite = EachIsa;                                         \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(all_isas), \
                            [](const auto& test) { return std::string(name_of(test.param)); })
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace inlay::detail::cpu

@@ -137,7 +137,7 @@ TEST_P(Shapes, VectorsAndThinMatrices) {
 TEST_P(Shapes, RandomProblems) {
   std::mt19937 random(7);
   const auto pick = [&](const auto& choices) { return choices[random() % choices.size()]; };
-  const auto size = [&](unsigned bits) { return static_cast<i64>(1 + random() % (2U << random() % bits)); };
+  const auto size = [&](unsigned bits) { return 1 + static_cast<i64>(random() % (2U << random() % bits)); };
   for (int round = 0; round < 300; ++round) {
     Case shape{
         .a = pick(main_types), .m = size(8), .n = size(8), .k = size(10), .batch = size(2), .samples = 300};

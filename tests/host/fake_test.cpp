@@ -180,8 +180,8 @@ TEST(Staging, RandomProductsStayRightAndWithinTheLimit) {
     const auto [input, output] = types[below(5)];
     given.of(input, output);
     for (Side* side : {&given.a, &given.b, &given.c}) {
-      side->storage = {below(2) == 0 ? Order::row_major : Order::column_major, 301 * below(2), 0, below(2),
-                       1};
+      side->storage = {below(2) == 0 ? Order::row_major : Order::column_major, i64{301} * below(2), 0,
+                       below(2), 1};
       side->memory = below(3) == 0 ? Memory::device : Memory::host;
       side->array = below(3) > 0                                    ? Array::none
                     : below(2) == 0 || side->memory == Memory::host ? Array::host

@@ -115,7 +115,7 @@ TEST_P(EveryBackend, OffsetsPastTwoBillion) {
       const std::array<Matrix, 3> given{Matrix::random(fp16, {3, 3, batch}, 1),
                                         Matrix::random(fp16, {3, 3, batch}, 2),
                                         Matrix::random(fp16, {3, 3, batch}, 3)};
-      const auto spread = [&](int which) {
+      const auto spread = [&](i64 which) {
         return Operand{fp16, static_cast<Half*>(memory.get()) + 64 * which, 3, 3, 1, leading, batch, far};
       };
       const auto column = [](const Operand& x, i64 index) {

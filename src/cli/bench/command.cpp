@@ -4,6 +4,7 @@
 
 #include "cli/bench/run.hpp"
 #include "cli/flags.hpp"
+#include "text/text.hpp"
 
 namespace inlay::cli {
 namespace {
@@ -29,7 +30,9 @@ void add_choices(CLI::App& command, const std::string& name, std::vector<T>& val
       const auto choice = std::find_if(choices.begin(), choices.end(), [&](const auto& candidate) {
         return candidate.first == CLI::detail::to_lower(word);
       });
-      if (choice == choices.end()) throw CLI::ValidationError(name, "'" + word + "' is not one of " + names);
+      if (choice == choices.end()) {
+        throw CLI::ValidationError(name, detail::text("'{}' is not one of {}", word, names));
+      }
       values.push_back(choice->second);
     }
   };
