@@ -20,9 +20,9 @@ float input_value(T x) {
 inline void accumulate(float& d, double products) {
   const double sum = d + products;
   const auto nearest = static_cast<float>(sum);
-  const bool overshot =
-      std::isfinite(nearest) & (std::abs(nearest) > std::abs(sum));  // no branch to mispredict
-  d = bit_cast<float>(bit_cast<u32>(nearest) - u32{overshot});
+  const u32 overshot =
+      std::abs(nearest) > std::abs(sum);  // a number, so that there is no branch to mispredict
+  d = bit_cast<float>(bit_cast<u32>(nearest) - (std::isfinite(nearest) ? overshot : 0));
 }
 
 /// A double holds every sum of 32 integer products exactly.

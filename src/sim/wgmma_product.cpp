@@ -15,7 +15,7 @@ namespace inlay::detail::sim {
 namespace {
 
 /// A strip is eight rows of A or columns of B, over all of K.
-constexpr int strip_chunks = 8 * depth_bytes / chunk_bytes;
+constexpr int strip_chunks = 8 * (depth_bytes / chunk_bytes);
 
 template <class T>
 constexpr int depth_of = depth_bytes / static_cast<int>(sizeof(T));

@@ -4,12 +4,14 @@
 #include <cstdint>
 #include <inlay/sim/runtime.hpp>
 
+// clang-format off
 /// X(A, B) for each pair of input types.
-#define INLAY_WGMMA_PAIRS(X)                                                                          \
-  X(Half, Half)                                                                                       \
-  X(BFloat16, BFloat16)                                                                               \
-  X(TFloat32, TFloat32) X(Float8E4M3, Float8E4M3) X(Float8E4M3, Float8E5M2) X(Float8E5M2, Float8E4M3) \
-      X(Float8E5M2, Float8E5M2) X(i8, i8) X(i8, u8) X(u8, i8) X(u8, u8)
+#define INLAY_WGMMA_PAIRS(X)                                \
+  X(Half, Half) X(BFloat16, BFloat16) X(TFloat32, TFloat32) \
+  X(Float8E4M3, Float8E4M3) X(Float8E4M3, Float8E5M2)       \
+  X(Float8E5M2, Float8E4M3) X(Float8E5M2, Float8E5M2)       \
+  X(i8, i8) X(i8, u8) X(u8, i8) X(u8, u8)
+// clang-format on
 
 namespace inlay::detail::sim {
 

@@ -51,7 +51,7 @@ Bytes random_bytes(size_t count, unsigned seed) {
 
 /// Three items of 11 lines, with at least 16 bytes of padding after each line and more after each item.
 TensorShape padded_shape(u32 element_bytes, u32 length, u32 box_bytes, u32 box_lines, bool swizzles) {
-  const detail::u64 line_bytes = (length * element_bytes + 31ULL) / 16 * 16;
+  const detail::u64 line_bytes = (size_t{length} * element_bytes + 31) / 16 * 16;
   return {nullptr,
           length,
           11,
