@@ -18,6 +18,7 @@ if(INLAY_WITH_CUDA)
   endif()
   enable_language(CUDA)
   set(CMAKE_CUDA_STANDARD 17)
+  set(CMAKE_CUDA_FLAGS_RELEASE -O0)  # it is for host code only, which here takes longer to optimise than to run
 endif()
 
 if(INLAY_BUILD_TESTS)

@@ -1,6 +1,5 @@
 #include "host/own/signature.hpp"
 
-#include <array>
 #include <cstdint>
 #include <cstring>
 
@@ -71,12 +70,9 @@ OperandSignature signature_of(const Operand& operand, Real value, bool in_blocks
 }
 
 std::string OperandSignature::source() const {
-  constexpr std::array orders{"col_major", "row_major", "neither"};
-  constexpr std::array spacings{"packed", "strided", "pointers"};
-  return text(
-      "inlay::detail::OperandForm<{}, {}, inlay::detail::Order::{}, inlay::detail::Items::{}, {}, {}>",
-      source_name_of(type), source_name_of(value_type()), orders.at(static_cast<std::size_t>(order)),
-      spacings.at(static_cast<std::size_t>(items)), alignment, conjugated);
+  return text("inlay::detail::OperandForm<{}, {}, inlay::detail::Order({}), inlay::detail::Items({}), {}, {}>",
+              source_name_of(type), source_name_of(value_type()), static_cast<int>(order), static_cast<int>(items),
+              alignment, conjugated);
 }
 
 GemmProblem canonical(const GemmProblem& problem, Order avoided) {
