@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 namespace inlay::reference {
 namespace {
@@ -39,11 +40,29 @@ bool may_truncate(const GemmProblem& problem, Type sum, Precision precision) {
   return sum.real == Real::fp32 && narrow(problem.a.type) && narrow(problem.b.type);
 }
 
+/// The definitions, in other forms than inlay::activate computes them in.
+Wide exact_activation(Activation activation, Wide x) {
+  switch (activation) {
+    case Activation::none:
+      return x;
+    case Activation::relu:
+      return std::isnan(x) ? x : std::max<Wide>(x, 0);
+    case Activation::gelu:
+      return x * std::erfc(-x / std::numbers::sqrt2_v<Wide>) / 2;
+    case Activation::gelu_tanh:
+      return x * (1 + std::tanh(std::sqrt(2 / std::numbers::pi_v<Wide>) * (x + 0.044715L * x * x * x))) / 2;
+    case Activation::silu:
+      return x * (1 + std::tanh(x / 2)) / 2;
+  }
+  return x;
+}
+
 }  // namespace
 
 Bound::Bound(const GemmProblem& problem, const Criteria& criteria)
     : alpha_(problem.alpha.real, problem.alpha.imag),
       beta_(problem.beta.real, problem.beta.imag),
+      activation_(problem.activation),
       output_(problem.c.type),
       random_inputs_(criteria.random_inputs) {
   const Type sum = detail::sum_type(problem.a.type, problem.b.type, output_);
@@ -74,14 +93,27 @@ Wide Bound::largest_partial_sum(const Sum& sum) const {
   return std::min(sum.magnitude, std::abs(sum.value) + 4 * std::sqrt(sum.squares));
 }
 
-Expectation Bound::expect(const Sum& real, const Sum& imag, std::complex<double> before) const {
+Expectation Bound::activated(Expectation x) const {
+  if (activation_ == Activation::none) return x;
+  const Wide input = x.value.real();
+  x.value = exact_activation(activation_, input);
+  if (activation_ == Activation::relu) {
+    x.slack = std::max<Wide>(0, std::min(x.slack, input + x.slack));
+  } else {
+    // No slope is steeper than 1.13. Each is x times a factor in [0, 1], which is off by a few roundings.
+    x.slack = 1.13L * x.slack + 3 * scale_error_ * std::abs(input);
+  }
+  return x;
+}
+
+Expectation Bound::expect(const Sum& real, const Sum& imag, std::complex<double> before, Wide bias) const {
   const Wide partial = std::max(largest_partial_sum(real), largest_partial_sum(imag));
   const Wide product_size = alpha_ == Wide{0} ? 0 : size_of(alpha_) * partial;
   const Wide kept_size = beta_ == Wide{0} ? 0 : size_of(beta_) * size_of(before);
   // A backend may start its sum from beta·c, so that term shares the sum's roundings.
-  const Wide size = product_size + kept_size;
-  return {scaled(alpha_, {real.value, imag.value}) + scaled(beta_, before),
-          (sum_error_ + scale_error_) * size + underflow_, std::max(size, partial) >= overflow_};
+  const Wide size = product_size + kept_size + std::abs(bias);
+  return activated({scaled(alpha_, {real.value, imag.value}) + scaled(beta_, before) + bias,
+                    (sum_error_ + scale_error_) * size + underflow_, std::max(size, partial) >= overflow_});
 }
 
 Deviation Bound::compare_part(Wide expected, Wide slack, double result) const {

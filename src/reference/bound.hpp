@@ -33,17 +33,19 @@ class Bound {
  public:
   Bound(const GemmProblem& problem, const Criteria& criteria);
 
-  /// alpha·(real + i·imag) + beta·before.
-  Expectation expect(const Sum& real, const Sum& imag, std::complex<double> before) const;
+  /// activation(alpha·(real + i·imag) + beta·before + bias).
+  Expectation expect(const Sum& real, const Sum& imag, std::complex<double> before, Wide bias) const;
 
   Deviation compare(const Expectation& expected, std::complex<double> result) const;
 
  private:
   Wide largest_partial_sum(const Sum& sum) const;
+  Expectation activated(Expectation x) const;
   Deviation compare_part(Wide expected, Wide slack, double result) const;
 
   std::complex<Wide> alpha_;
   std::complex<Wide> beta_;
+  Activation activation_;
   Type output_;
   bool random_inputs_;
   Wide sum_error_ = 0;    ///< Relative to the largest partial sum.

@@ -87,6 +87,8 @@ class Comparison {
 
   std::complex<double> before(Position at) const { return is_zero(problem_.beta) ? 0 : get(problem_.c, at); }
 
+  Wide bias(Position at) const { return problem_.bias.data == nullptr ? 0 : get(problem_.bias, at).real(); }
+
   std::vector<Variants> read_rows(const Operand& operand, i64 item, i64 first, i64 count) const {
     std::vector<Variants> rows;
     for (i64 row = first; row < first + count; ++row) {
@@ -111,7 +113,7 @@ class Comparison {
         Finding closest;
         for (std::size_t variant = 0; variant < row.size(); ++variant) {
           const auto [real, imag] = dot(row[variant], col[variant]);
-          const Expectation expected = bound.expect(real, imag, before(at));
+          const Expectation expected = bound.expect(real, imag, before(at), bias(at));
           const Finding finding{at, result, expected.value, bound.compare(expected, result)};
           if (variant == 0) measure(finding);
           if (variant == 0 || finding.deviation.ratio < closest.deviation.ratio) closest = finding;
@@ -155,7 +157,7 @@ class Comparison {
     const auto part = [](Wide x) { return Sum{x, std::abs(x), x * x}; };
     const Bound bound(problem_, criteria_);
     const std::complex<Wide> exact = widened(sum_, sum);
-    const Expectation expected = bound.expect(part(exact.real()), part(exact.imag()), before(at));
+    const Expectation expected = bound.expect(part(exact.real()), part(exact.imag()), before(at), bias(at));
     const std::complex<double> result = get(result_, at);
     return {at, result, expected.value, bound.compare(expected, result)};
   }

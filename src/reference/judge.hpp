@@ -36,9 +36,9 @@ struct Verdict {
   bool passed() const { return worst_ratio <= 1; }
 };
 
-/// Judges `result` as the outcome of `problem`, whose c holds what C was before; c is not read if beta is 0,
-/// nor are a and b if alpha is 0. Everything is in host memory. `result` has c's shape and type and any
-/// layout, or std::invalid_argument is thrown.
+/// Judges `result` as the outcome of `problem`, with its bias and activation. Its c holds what C was before,
+/// and is not read if beta is 0, nor are a and b if alpha is 0. Everything is in host memory. `result` has
+/// c's shape and type and any layout, or std::invalid_argument is thrown.
 Verdict judge(const GemmProblem& problem, const Operand& result, const Criteria& criteria = {});
 
 }  // namespace inlay::reference
