@@ -33,7 +33,19 @@ class Row:
 
     @property
     def shape(self) -> str:
+        if self.op == "linear":
+            return f"{self.n} x {self.k} x {self.m}"
         return str(self.n) if self.m == self.n == self.k else f"{self.m} x {self.n} x {self.k}"
+
+    def teraflops(self, ms: float | None) -> float | None:
+        """Only where the product fills the GPU by itself."""
+        if ms is None or self.suite not in ("dense", "linear"):
+            return None
+        return 2e-9 * self.m * self.n * self.k / ms
+
+    @property
+    def panel(self) -> str:
+        return ", ".join(word for word in (self.op, self.type, self.layout) if word not in ("gemm", "nn"))
 
     @property
     def speedup(self) -> float | None:
@@ -96,16 +108,19 @@ def number(value: float | None, digits: int) -> str:
 def table(rows: list[Row]) -> str:
     """Leaves out the columns that are empty, and those that say only what is usual."""
     peer = peer_name(rows)
+    layers = rows[0].suite == "linear"
     columns: list[tuple[str, str, Callable[[Row], str], str]] = [
-        ("Operation", "---", lambda row: row.op, "gemm"),
+        ("Operation", "---", lambda row: row.op, "linear" if layers else "gemm"),
         ("Type", "---", lambda row: row.type, ""),
-        ("Layout", "---", lambda row: row.layout, "nn"),
-        ("Size", "--:", lambda row: row.shape, ""),
+        ("Layout", "---", lambda row: row.layout, "tn" if layers else "nn"),
+        ("Rows x in x out" if layers else "Size", "--:", lambda row: row.shape, ""),
         ("Batch", "--:", lambda row: f"{row.batch:,}", "1"),
         ("Backend", "---", lambda row: row.backend, "cpu" if rows[0].suite == "host" else "inlay"),
         ("Inlay", "--:", lambda row: duration(row.ms), ""),
         (peer, "--:", lambda row: duration(row.peer_ms), ""),
         ("Speedup", "--:", lambda row: number(row.speedup, 2), ""),
+        ("Inlay, TFLOP/s", "--:", lambda row: number(row.teraflops(row.ms), 0), ""),
+        (f"{peer}, TFLOP/s", "--:", lambda row: number(row.teraflops(row.peer_ms), 0), ""),
         ("Inlay, % of copy", "--:", lambda row: number(row.percent_of_copy, 1), ""),
         (f"{peer}, % of copy", "--:", lambda row: number(row.peer_percent_of_copy, 1), ""),
     ]
@@ -125,7 +140,7 @@ def plot(device: str, rows: list[Row], path: Path) -> None:
     rows = [row for row in rows if row.percent_of_copy is not None]
     if not rows:
         raise ValueError("no row has a percent of copy to plot")
-    panels = grouped(rows, lambda row: row.type if row.layout == "nn" else f"{row.type}, {row.layout}")
+    panels = grouped(rows, lambda row: row.panel)
     sizes = sorted({row.n for row in rows})
     highest = max(max(row.percent_of_copy or 0, row.peer_percent_of_copy or 0) for row in rows)
     across = min(2, len(panels))

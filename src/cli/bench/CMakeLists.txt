@@ -1,10 +1,10 @@
 inlay_add_library(
   bench
-  batched.cpp calls.cpp host.cpp
-  command.cpp cublas.cpp fresh_process.cpp gpu.cpp openblas.cpp peer.cpp product.cpp row.cpp run.cpp suite.cpp
-  timing.cpp
+  batched.cpp calls.cpp dense.cpp host.cpp
+  command.cpp cublas.cpp fresh_process.cpp gpu.cpp large.cpp openblas.cpp peer.cpp product.cpp rotation.cpp
+  row.cpp run.cpp suite.cpp timing.cpp
   LIBRARIES inlay_cli_support inlay_internal inlay_reference)
-inlay_leave_unoptimised(command.cpp fresh_process.cpp row.cpp run.cpp)
+inlay_leave_unoptimised(command.cpp dense.cpp fresh_process.cpp large.cpp row.cpp run.cpp)
 
 # The suites use the same private names.
-set_source_files_properties(batched.cpp calls.cpp host.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(batched.cpp calls.cpp dense.cpp host.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

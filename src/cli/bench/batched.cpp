@@ -7,20 +7,22 @@ namespace inlay::cli::bench {
 namespace {
 
 std::vector<Product> products_of(const Settings& settings) {
-  std::vector<Product> products =
-      settings.squares_or({fp64, fp32, fp16, tf32}, {2, 3, 4, 5, 6, 7, 8, 9, 12, 16, 24, 27, 32, 35, 48, 64});
+  std::vector<Product> products = settings.products_or(
+      {fp64, fp32, fp16, tf32}, {2, 3, 4, 5, 6, 7, 8, 9, 12, 16, 24, 27, 32, 35, 48, 64, 96, 128});
   // Up to 32 plain fp32 can reach the memory's limit, so TF32 runs there only when it is asked for.
-  if (settings.precision != Precision::tf32 && (settings.elements.empty() || settings.sizes.empty())) {
+  if (settings.precision != Precision::tf32 && (settings.elements.empty() || !settings.has_shapes())) {
     std::erase_if(products,
                   [](const Product& product) { return product.element == tf32 && product.n <= 32; });
   }
   for (Product& product : products) {
-    product.batch = settings.operand_bytes / (product.n * product.n * product.element.type.bytes());
+    const i64 largest = std::max({product.m * product.k, product.k * product.n, product.m * product.n});
+    product.batch = settings.operand_bytes / (largest * product.element.type.bytes());
   }
   return products;
 }
 
 std::string obstacle(const Settings& settings) {
+  if (std::string mixed = settings.mixed_types_obstacle(); !mixed.empty()) return mixed;
   for (const Product& product : products_of(settings)) {
     if (product.batch > 0) continue;
     return product.name() + " does not fit in " + std::to_string(settings.operand_bytes) +

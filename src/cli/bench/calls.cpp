@@ -12,6 +12,8 @@ constexpr i64 batch = 256;
 constexpr i64 largest_size = 64;
 
 std::string obstacle(const Settings& settings) {
+  if (std::string mixed = settings.mixed_types_obstacle(); !mixed.empty()) return mixed;
+  if (!settings.shapes.empty()) return "it takes sizes, not shapes";
   if (std::ranges::any_of(settings.sizes, [](i64 n) { return n > largest_size; })) {
     return "it takes sizes up to " + std::to_string(largest_size);
   }
@@ -103,10 +105,15 @@ Row first_call(const Gpu& gpu, const Product& product, Backend backend, bool fir
 }
 
 void run_first_calls(const Settings& settings, Recorder& recorder) {
+  std::vector<Product> products = settings.products_or({fp32, fp64, fp16}, {6, 27, 64});
+  for (Product& product : products) product.batch = batch;
+  if (!settings.has_shapes() && settings.wants(bf16)) {
+    products.push_back({bf16, settings.layout.value_or(tn), 4096, 4096, 4096});  // a pipelined kernel
+  }
+
   const Gpu gpu;
   bool first_of_process = true;
-  for (Product product : settings.squares_or({fp32, fp64, fp16}, {6, 27, 64})) {
-    product.batch = batch;
+  for (const Product& product : products) {
     recorder.measure(product, [&] {
       return first_call(gpu, product, settings.backend.value_or(Backend::inlay), first_of_process);
     });
@@ -115,7 +122,7 @@ void run_first_calls(const Settings& settings, Recorder& recorder) {
 }
 
 void run(const Settings& settings, Recorder& recorder) {
-  std::vector<Product> products = settings.squares_or({fp32}, {8});
+  std::vector<Product> products = settings.products_or({fp32}, {8});
   std::erase_if(products, [](const Product& product) { return product.element != fp32; });
   recorder.expect(products.size() + 2);
 

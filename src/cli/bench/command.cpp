@@ -1,5 +1,6 @@
 #include "cli/bench/command.hpp"
 
+#include <charconv>
 #include <memory>
 
 #include "cli/bench/run.hpp"
@@ -12,6 +13,7 @@ namespace {
 struct Arguments {
   std::vector<bench::Suite> suites;
   Backend backend = Backend::automatic;
+  bench::Layout layout;
   std::string json_path;
   bench::Settings settings;
 };
@@ -42,20 +44,37 @@ void add_choices(CLI::App& command, const std::string& name, std::vector<T>& val
       ->allow_extra_args(false);
 }
 
+bench::Shape parse_shape(const std::string& word) {
+  constexpr bench::i64 longest = 1 << 24;
+  bench::Shape shape;
+  const char* next = word.c_str();
+  for (bench::i64* size : {&shape.m, &shape.n, &shape.k}) {
+    const char* end = std::from_chars(next, word.c_str() + word.size(), *size).ptr;
+    if (*size < 1 || *size > longest || *end != (size == &shape.k ? '\0' : 'x')) {
+      throw CLI::ValidationError(
+          "--shape", "'" + word + "' is not MxNxK with sizes from 1 to " + std::to_string(longest));
+    }
+    next = end + 1;
+  }
+  return shape;
+}
+
 }  // namespace
 
 void add_bench_command(CLI::App& app) {
-  const std::vector<bench::Suite> all{bench::batched_suite, bench::calls_suite, bench::host_suite};
+  const std::vector<bench::Suite> all{bench::batched_suite, bench::dense_suite, bench::linear_suite,
+                                      bench::calls_suite, bench::host_suite};
   Choices<bench::Suite> suites;
   for (const bench::Suite& suite : all) suites.emplace_back(suite.name, suite);
   suites.emplace_back(bench::first_calls_suite.name, bench::first_calls_suite);
 
   Choices<bench::Element> elements;
-  for (const bench::Element element : {bench::fp64, bench::fp32, bench::tf32, bench::fp16, bench::bf16}) {
+  for (const bench::Element element :
+       {bench::fp64, bench::fp32, bench::tf32, bench::fp16, bench::bf16, bench::fp8, bench::int8}) {
     elements.emplace_back(element.name(), element);
   }
   Choices<bench::Layout> layouts;
-  for (const bench::Layout layout : {bench::Layout{}, {true, false}, {false, true}, {true, true}}) {
+  for (const bench::Layout layout : {bench::nn, bench::tn, bench::nt, bench::tt}) {
     layouts.emplace_back(layout.name(), layout);
   }
 
@@ -74,7 +93,17 @@ void add_bench_command(CLI::App& app) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::Range(1, 32768));
-  add_choice(command, "--layout", settings.layout, layouts, "Which of A and B are transposed [nn]");
+  const auto add_shapes = [&settings](const std::vector<std::string>& words) {
+    for (const std::string& word : words) settings.shapes.push_back(parse_shape(word));
+  };
+  command
+      .add_option_function<std::vector<std::string>>("--shape", add_shapes,
+                                                     "Shapes in place of the suite's own")
+      ->type_name("MxNxK")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  const CLI::Option* layout = add_choice(command, "--layout", arguments->layout, layouts,
+                                         "Which of A and B are transposed [the suite's own]");
   const CLI::Option* backend =
       add_backend_option(command, arguments->backend, "What runs on our side [Inlay's own kernels]");
   add_precision_option(command, settings.precision, "The precision of both sides in the fp32 rows [native]");
@@ -84,15 +113,19 @@ void add_bench_command(CLI::App& app) {
   command.footer(
       "Suites:\n"
       "  batched  small square products on the GPU, against cuBLAS and a copy\n"
+      "  dense    large, skinny and deep products on the GPU, against cuBLASLt\n"
+      "  linear   a layer with bias and ReLU, against cuBLASLt's fused epilogue\n"
       "  calls    the CPU time of a warm call, and the time of a first call\n"
       "  host     one large product on the CPU, against OpenBLAS\n"
       "\n"
       "Examples:\n"
       "  inlay bench --suite batched --json batched.json\n"
-      "  inlay bench --suite batched --type fp32,fp16 --size 6,27");
+      "  inlay bench --suite batched --type fp32,fp16 --size 6,27\n"
+      "  inlay bench --suite dense --type bf16,fp8 --shape 8192x128x8192");
 
   command.callback([=] {
     if (*backend) arguments->settings.backend = arguments->backend;
+    if (*layout) arguments->settings.layout = arguments->layout;
     const bool demanded = !arguments->suites.empty();
     const auto path = *json ? std::optional(arguments->json_path) : std::nullopt;
     if (!run_suites(demanded ? arguments->suites : all, demanded, arguments->settings, path)) {

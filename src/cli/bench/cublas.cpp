@@ -106,11 +106,14 @@ struct Stored {
 cudaDataType data_type_of(Type type) {
   if (type == fp64.type) return CUDA_R_64F;
   if (type == fp32.type) return CUDA_R_32F;
+  if (type == fp8.type) return CUDA_R_8F_E4M3;
+  if (type.is_integer()) return type == int8.type ? CUDA_R_8I : CUDA_R_32I;
   return type == fp16.type ? CUDA_R_16F : CUDA_R_16BF;
 }
 
 cublasComputeType_t compute_type_of(Type type, Precision precision) {
   if (type == fp64.type) return CUBLAS_COMPUTE_64F;
+  if (type.is_integer()) return CUBLAS_COMPUTE_32I;
   if (precision == Precision::native) return CUBLAS_COMPUTE_32F;
   if (precision == Precision::tf32) return CUBLAS_COMPUTE_32F_FAST_TF32;
   return precision == Precision::fp16 ? CUBLAS_COMPUTE_32F_FAST_16F : CUBLAS_COMPUTE_32F_FAST_16BF;
@@ -123,25 +126,42 @@ struct Call {
         b(problem.b),
         c(problem.c),
         k(static_cast<int>(problem.a.cols)),
-        type(data_type_of(problem.c.type)),
+        bias(problem.bias.data),
+        input(data_type_of(problem.a.type)),
+        output(data_type_of(problem.c.type)),
         compute(compute_type_of(problem.c.type, precision)),
         doubles{problem.alpha.real, problem.beta.real},
-        floats{problem.alpha.as<float>(), problem.beta.as<float>()} {}
+        floats{problem.alpha.as<float>(), problem.beta.as<float>()},
+        integers{problem.alpha.as<int>(), problem.beta.as<int>()} {}
 
-  cudaDataType scale_type() const { return type == CUDA_R_64F ? type : CUDA_R_32F; }
-  const void* alpha() const {
-    return type == CUDA_R_64F ? static_cast<const void*>(&doubles[0]) : &floats[0];
+  cudaDataType scale_type() const {
+    return output == CUDA_R_64F || output == CUDA_R_32I ? output : CUDA_R_32F;
   }
-  const void* beta() const { return type == CUDA_R_64F ? static_cast<const void*>(&doubles[1]) : &floats[1]; }
+  const void* scalar(std::size_t index) const {
+    if (output == CUDA_R_64F) return &doubles[index];
+    return output == CUDA_R_32I ? static_cast<const void*>(&integers[index]) : &floats[index];
+  }
+  const void* alpha() const { return scalar(0); }
+  const void* beta() const { return scalar(1); }
+
+  Call with_inputs_moved(i64 bytes) const {
+    Call moved = *this;
+    moved.a.data += bytes;
+    moved.b.data += bytes;
+    return moved;
+  }
 
   Stored a;
   Stored b;
   Stored c;
   int k;
-  cudaDataType type;
+  const void* bias;
+  cudaDataType input;
+  cudaDataType output;
   cublasComputeType_t compute;
   std::array<double, 2> doubles;
   std::array<float, 2> floats;
+  std::array<int, 2> integers;
 };
 
 /// cuBLASLt's descriptors of a call. Copies share them.
@@ -149,12 +169,15 @@ struct Descriptors {
   explicit Descriptors(const Call& call)
       : operation(make_owned(blas().cublasLtMatmulDescDestroy, blas().cublasLtMatmulDescCreate, call.compute,
                              call.scale_type())),
-        a(layout_of(call.a, call.type)),
-        b(layout_of(call.b, call.type)),
-        c(layout_of(call.c, call.type)) {
+        a(layout_of(call.a, call.input)),
+        b(layout_of(call.b, call.input)),
+        c(layout_of(call.c, call.output)) {
     const auto set = blas().cublasLtMatmulDescSetAttribute;
     set_attribute(set, operation, CUBLASLT_MATMUL_DESC_TRANSA, static_cast<std::int32_t>(call.a.operation));
     set_attribute(set, operation, CUBLASLT_MATMUL_DESC_TRANSB, static_cast<std::int32_t>(call.b.operation));
+    if (call.bias == nullptr) return;
+    set_attribute(set, operation, CUBLASLT_MATMUL_DESC_EPILOGUE, std::uint32_t{CUBLASLT_EPILOGUE_RELU_BIAS});
+    set_attribute(set, operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER, call.bias);
   }
 
   using MatrixLayout = std::shared_ptr<cublasLtMatrixLayoutOpaque_t>;
@@ -191,8 +214,8 @@ struct Cublas::State {
   bool gemm_ex(const Call& call, i64 first, i64 count) const {
     const auto& [a, b, c] = std::tie(call.a, call.b, call.c);
     return blas().gemm_ex(handle.get(), a.operation, b.operation, c.rows, c.cols, call.k, call.alpha(),
-                          a.item(first), call.type, a.rows, a.stride, b.item(first), call.type, b.rows,
-                          b.stride, call.beta(), c.item(first), call.type, c.rows, c.stride,
+                          a.item(first), call.input, a.rows, a.stride, b.item(first), call.input, b.rows,
+                          b.stride, call.beta(), c.item(first), call.output, c.rows, c.stride,
                           static_cast<int>(count), call.compute,
                           CUBLAS_GEMM_DEFAULT) == CUBLAS_STATUS_SUCCESS;
   }
@@ -254,6 +277,23 @@ std::vector<Variant> Cublas::variants(const GemmProblem& problem, Precision prec
   return variants;
 }
 
+std::vector<Variant> Cublas::single_variants(const GemmProblem& problem, Precision precision,
+                                             const std::function<i64()>& next_offset) const {
+  const State* state = state_.get();
+  const Call call(problem, precision);
+  const Descriptors shape(call);
+  const auto next = [=] { return call.with_inputs_moved(next_offset()); };
+  std::vector<Variant> variants;
+  for (const cublasLtMatmulHeuristicResult_t& result : state->heuristics(shape, 1)) {
+    variants.push_back({"cuBLASLt", detail::text("heuristic {}", variants.size() + 1),
+                        [=](i64) { return state->matmul(next(), shape, result.algo, 0, 1); }});
+  }
+  if (call.bias == nullptr && problem.a.type != fp8.type) {
+    variants.push_back({"cuBLAS", "GemmStridedBatchedEx", [=](i64) { return state->gemm_ex(next(), 0, 1); }});
+  }
+  return variants;
+}
+
 Work Cublas::sgemm_strided_batched(const GemmProblem& problem) const {
   return [sgemm = blas().cublasSgemmStridedBatched, handle = state_->handle.get(),
           call = Call(problem, Precision::native), batch = static_cast<int>(problem.c.batch)] {
@@ -273,6 +313,10 @@ namespace inlay::cli::bench {
 
 Cublas::Cublas(const Gpu&) { throw Error("Inlay was built without CUDA"); }
 std::vector<Variant> Cublas::variants(const GemmProblem&, Precision) const { return {}; }
+std::vector<Variant> Cublas::single_variants(const GemmProblem&, Precision,
+                                             const std::function<i64()>&) const {
+  return {};
+}
 Work Cublas::sgemm_strided_batched(const GemmProblem&) const { return {}; }
 
 }  // namespace inlay::cli::bench

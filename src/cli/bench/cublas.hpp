@@ -19,6 +19,11 @@ class Cublas {
   /// floating-point type; and for a batch that is larger than a grid, each of them in chunks too.
   std::vector<Variant> variants(const GemmProblem& problem, Precision precision) const;
 
+  /// The same for one product of any Element, whose a and b lie `next_offset()` bytes further on at each
+  /// call. With a bias, only cuBLASLt's RELU_BIAS epilogue. fp8 sums are not in the fast mode.
+  std::vector<Variant> single_variants(const GemmProblem& problem, Precision precision,
+                                       const std::function<i64()>& next_offset) const;
+
   /// One call of cublasSgemmStridedBatched, with its arguments worked out beforehand.
   Work sgemm_strided_batched(const GemmProblem& problem) const;
 

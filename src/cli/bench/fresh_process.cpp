@@ -20,12 +20,9 @@ namespace fs = std::filesystem;
 using Strings = std::vector<std::string>;
 
 Strings arguments_for(const Suite& suite, const Settings& settings, const fs::path& rows) {
-  Strings arguments{"inlay",
-                    "bench",
-                    std::string("--suite=") + suite.name,
-                    "--json=" + rows.string(),
-                    "--layout=" + settings.layout.name(),
+  Strings arguments{"inlay", "bench", std::string("--suite=") + suite.name, "--json=" + rows.string(),
                     std::string("--precision=") + detail::name_of(settings.precision)};
+  if (settings.layout) arguments.push_back("--layout=" + settings.layout->name());
   if (settings.backend) arguments.push_back(std::string("--backend=") + detail::name_of(*settings.backend));
   for (const Element element : settings.elements) arguments.push_back("--type=" + element.name());
   for (const i64 size : settings.sizes) arguments.push_back("--size=" + std::to_string(size));

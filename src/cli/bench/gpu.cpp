@@ -4,7 +4,6 @@
 #include <mutex>
 #include <set>
 
-#include "reference/matrix.hpp"
 #include "reference/random.hpp"
 
 namespace inlay::cli::bench {
@@ -31,11 +30,11 @@ Gpu::Gpu()
       scope_(device_),
       context_(device_.ordinal(), stream_.handle()) {}
 
-void Gpu::fill_random(const cuda::Buffer& buffer, Type type) const {
+reference::Matrix Gpu::fill_random(const cuda::Buffer& buffer, Type type) const {
   // The device repeats one block. Its length is prime, so matrices of any size repeat only that many apart.
   constexpr i64 period = 4'194'301;
   const i64 length = std::min(period, static_cast<i64>(buffer.size()) / type.bytes());
-  const auto block = reference::Matrix::random(type, {length, 1}, 1);
+  auto block = reference::Matrix::random(type, {length, 1}, 1);
   std::size_t filled = item_bytes(block.operand());
   cuda::copy_to_device(buffer.data(), block.allocation(), filled, stream());
   for (; filled < buffer.size(); filled *= 2) {
@@ -43,18 +42,21 @@ void Gpu::fill_random(const cuda::Buffer& buffer, Type type) const {
                          std::min(filled, buffer.size() - filled), stream());
   }
   synchronize();
+  return block;
 }
 
 void Gpu::poison(const Operand& operand) const {
   cuda::fill(operand.data, 0xff, item_bytes(operand) * static_cast<std::size_t>(operand.batch), stream());
 }
 
-Timer Gpu::timer(Work lead_in) const {
-  return [this, lead_in = std::move(lead_in)](const std::vector<Work>& sequence) {
+Timer Gpu::timer(Work lead_in, Work before_each) const {
+  return [this, lead_in = std::move(lead_in),
+          before_each = std::move(before_each)](const std::vector<Work>& sequence) {
     std::vector<cuda::Event> starts(sequence.size());
     std::vector<cuda::Event> stops(sequence.size());
     lead_in();
     for (std::size_t i = 0; i < sequence.size(); ++i) {
+      if (before_each) before_each();
       starts[i].record(stream());
       sequence[i]();
       stops[i].record(stream());
@@ -73,7 +75,7 @@ void Gpu::warm_up(const std::vector<Product>& products, void* a, void* b, void* 
   for (std::size_t i = 0; i < products.size(); ++i) {  // NOLINT(modernize-loop-convert)
     const Product& product = products[i];
     try {
-      detail::gemm(context_, product.on(a, b, c), {backend, product.element.precision});
+      detail::gemm(context_, product.on(a, b, c, a), {backend, product.element.precision});
     } catch (const std::exception&) {
       continue;
     }

@@ -9,6 +9,7 @@
 #include "cuda/memory.hpp"
 #include "cuda/stream.hpp"
 #include "inlay/host.hpp"
+#include "reference/matrix.hpp"
 
 namespace inlay::cli::bench {
 
@@ -23,18 +24,21 @@ class Gpu {
  public:
   Gpu();
 
+  const cuda::DeviceFacts& facts() const { return device_.facts(); }
   const Context& context() const { return context_; }
   cuda::StreamHandle stream() const { return stream_.handle(); }
   void synchronize() const { cuda::synchronize(stream()); }
 
   cuda::Buffer allocate(i64 bytes) const { return {device_, static_cast<std::size_t>(bytes)}; }
-  void fill_random(const cuda::Buffer& buffer, Type type) const;
+  /// Repeats one column of random elements, and returns it.
+  reference::Matrix fill_random(const cuda::Buffer& buffer, Type type) const;
   /// Fills a tight operand with NaN.
   void poison(const Operand& operand) const;
 
   /// Times work in the stream with events. Everything is enqueued before the first wait, behind `lead_in`,
   /// which must keep the GPU busy while the host gets ahead: so the cost of launching stays out.
-  Timer timer(Work lead_in) const;
+  /// `before_each` runs before every piece, and is not timed.
+  Timer timer(Work lead_in, Work before_each = {}) const;
 
   /// Makes the first call of each problem on many threads, so that their kernels compile side by side.
   /// A call that is refused is passed over, to be reported when it is measured.

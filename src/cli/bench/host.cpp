@@ -68,7 +68,7 @@ void run(const Settings& settings, Recorder& recorder) {
     note += std::string("no peer: ") + error.what();
   }
 
-  const std::vector<Product> products = settings.squares_or({fp32, fp64}, {1024});
+  const std::vector<Product> products = settings.products_or({fp32, fp64}, {1024});
   recorder.expect(products.size());
   for (const Product& product : products) {
     recorder.measure(product, [&] {

@@ -60,4 +60,34 @@ std::optional<Variant> best_variant(const std::vector<Variant>& variants, i64 ba
   return best;
 }
 
+std::optional<Variant> race(std::vector<Variant> variants, const Timer& timer, Budget budget,
+                            const Work& poison_output, const std::function<bool()>& output_is_right) {
+  constexpr double hopeless = 1.25;
+  const auto work_of = [](const Variant& variant) { return [&variant] { variant.run(1); }; };
+  std::erase_if(variants, [](const Variant& variant) { return !variant.try_run(1); });
+  while (!variants.empty()) {
+    std::vector<Work> all(variants.size());
+    std::ranges::transform(variants, all.begin(), work_of);
+    const std::vector<double> first_ms = timer(all);
+
+    std::vector<std::size_t> close;
+    std::vector<Work> contenders;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (first_ms[i] > hopeless * std::ranges::min(first_ms)) continue;
+      close.push_back(i);
+      contenders.push_back(all[i]);
+    }
+    std::size_t best = close[0];
+    if (close.size() > 1) {
+      const std::vector<double> ms = time_alternately(timer, contenders, budget, Rounds::mirrored);
+      best = close[std::ranges::min_element(ms) - ms.begin()];
+    }
+    poison_output();
+    all[best]();
+    if (output_is_right()) return variants[best];
+    variants.erase(variants.begin() + static_cast<std::ptrdiff_t>(best));
+  }
+  return {};
+}
+
 }  // namespace inlay::cli::bench

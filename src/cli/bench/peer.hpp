@@ -33,4 +33,9 @@ Variant in_chunks(std::string library, std::string note, i64 batch, i64 chunk,
 std::optional<Variant> best_variant(const std::vector<Variant>& variants, i64 batch, const Timer& timer,
                                     const Work& poison_output, const std::function<bool()>& output_is_right);
 
+/// The same for a single product, where the variants are close and the GPU's clock drifts. Each is tried
+/// once, and those near the best then take turns within `budget`.
+std::optional<Variant> race(std::vector<Variant> variants, const Timer& timer, Budget budget,
+                            const Work& poison_output, const std::function<bool()>& output_is_right);
+
 }  // namespace inlay::cli::bench

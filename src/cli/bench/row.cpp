@@ -64,7 +64,8 @@ std::vector<Cell> cells_of(const Row& row) {
   std::optional<double> rate;
   std::optional<double> speedup;
   std::optional<double> peer_percent;
-  if (row.op == "gemm") rate = 2e-6 * static_cast<double>(row.m * row.n * row.k * row.batch) / row.ms;
+  if (row.op == "gemm" || row.op == "linear")
+    rate = 2e-6 * static_cast<double>(row.m * row.n * row.k * row.batch) / row.ms;
   if (row.peer_ms) speedup = *row.peer_ms / row.ms;
   if (speedup && row.percent_of_copy) peer_percent = *row.percent_of_copy / *speedup;
   return {{"op", row.op, false},

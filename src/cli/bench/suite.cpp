@@ -14,13 +14,26 @@ std::vector<Element> Settings::elements_or(const std::vector<Element>& usual) co
   return result;
 }
 
-std::vector<Product> Settings::squares_or(const std::vector<Element>& usual_elements,
-                                          const std::vector<i64>& usual_sizes) const {
+bool Settings::wants(Element element) const {
+  return elements.empty() || std::ranges::count(elements, element) > 0;
+}
+
+std::vector<Product> Settings::products_or(const std::vector<Element>& usual_elements,
+                                           const std::vector<i64>& usual_sizes, Layout usual_layout) const {
+  const Layout chosen = layout.value_or(usual_layout);
   std::vector<Product> products;
   for (const Element element : elements_or(usual_elements)) {
-    for (const i64 n : sizes_or(usual_sizes)) products.push_back({element, layout, n, n, n});
+    for (const i64 n : has_shapes() ? sizes : usual_sizes) products.push_back({element, chosen, n, n, n});
+    for (const auto& [m, n, k] : shapes) products.push_back({element, chosen, m, n, k});
   }
   return products;
+}
+
+std::string Settings::mixed_types_obstacle() const {
+  for (const Element element : elements) {
+    if (element.output() != element.type) return "it does not take " + element.name();
+  }
+  return "";
 }
 
 void Recorder::advance() {

@@ -15,7 +15,8 @@ namespace inlay::cli::bench {
 struct Settings {
   std::vector<Element> elements;
   std::vector<i64> sizes;
-  Layout layout;
+  std::vector<Shape> shapes;
+  std::optional<Layout> layout;
   std::optional<Backend> backend;
   Precision precision = Precision::native;
   int threads = 0;                     ///< 0 is the CPU backend's own count.
@@ -23,11 +24,15 @@ struct Settings {
 
   /// The chosen elements, or else the usual ones, with `precision` applied to fp32 and each named once.
   std::vector<Element> elements_or(const std::vector<Element>& usual) const;
-  std::vector<i64> sizes_or(const std::vector<i64>& usual) const { return sizes.empty() ? usual : sizes; }
+  bool has_shapes() const { return !sizes.empty() || !shapes.empty(); }
+  bool wants(Element element) const;
 
-  /// Each of those elements at each of those sizes, square, with a batch of 1.
-  std::vector<Product> squares_or(const std::vector<Element>& usual_elements,
-                                  const std::vector<i64>& usual_sizes) const;
+  /// Each of those elements at each chosen size and shape, or else at the usual sizes, with a batch of 1.
+  std::vector<Product> products_or(const std::vector<Element>& usual_elements,
+                                   const std::vector<i64>& usual_sizes, Layout usual_layout = nn) const;
+
+  /// For the suites whose C has the type of A and B: why they cannot take the chosen elements, if so.
+  std::string mixed_types_obstacle() const;
 };
 
 /// Collects one suite's rows, and shows its progress.
@@ -67,7 +72,9 @@ struct Suite {
 
 extern const Suite batched_suite;
 extern const Suite calls_suite;
+extern const Suite dense_suite;
 extern const Suite host_suite;
+extern const Suite linear_suite;
 
 /// The part of `calls` that needs a process of its own.
 extern const Suite first_calls_suite;

@@ -45,22 +45,25 @@ double median(std::vector<double> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
-std::vector<int> alternate(const std::vector<int>& repeats) {
+std::vector<int> alternate(const std::vector<int>& repeats, Rounds order) {
   const int rounds = *std::max_element(repeats.begin(), repeats.end());
   std::vector<int> turns;
   for (int round = 0; round < rounds; ++round) {
+    const auto first = std::ssize(turns);
     for (int i = 0; i < std::ssize(repeats); ++i) {
       if (round * repeats[i] % rounds < repeats[i]) turns.push_back(i);
     }
+    if (order == Rounds::mirrored && round % 2 == 1) std::reverse(turns.begin() + first, turns.end());
   }
   return turns;
 }
 
-std::vector<double> time_alternately(const Timer& timer, const std::vector<Work>& contenders, Budget budget) {
+std::vector<double> time_alternately(const Timer& timer, const std::vector<Work>& contenders, Budget budget,
+                                     Rounds order) {
   std::vector<int> repeats;
   for (const double estimate : timer(contenders)) repeats.push_back(budget.repeats(estimate));
 
-  const std::vector<int> turns = alternate(repeats);
+  const std::vector<int> turns = alternate(repeats, order);
   std::vector<Work> sequence(turns.size());
   std::transform(turns.begin(), turns.end(), sequence.begin(), [&](int turn) { return contenders[turn]; });
   const std::vector<double> times = timer(sequence);

@@ -23,11 +23,15 @@ struct Budget {
 /// Of at least one value.
 double median(std::vector<double> values);
 
+/// Whether every second round runs backwards. On a GPU at its power limit, what ran before changes a time.
+enum class Rounds { alike, mirrored };
+
 /// Whose turn it is at each step. Contender i has repeats[i] turns, spread evenly among the others'.
-std::vector<int> alternate(const std::vector<int>& repeats);
+std::vector<int> alternate(const std::vector<int>& repeats, Rounds order = Rounds::alike);
 
 /// The median milliseconds of each contender. A first round, which does not count, sets their repeats.
-std::vector<double> time_alternately(const Timer& timer, const std::vector<Work>& contenders, Budget budget);
+std::vector<double> time_alternately(const Timer& timer, const std::vector<Work>& contenders, Budget budget,
+                                     Rounds order = Rounds::alike);
 
 /// A Timer for threaded work on the CPU. Idle threads spin for a while after a call, on the cores that the
 /// next contender needs. So each piece waits until the process is quiet, runs to wake its own threads, and
