@@ -31,7 +31,7 @@ class INLAY_EXPORT Context {
   int device() const { return device_; }  ///< -1 for the CPU.
   CUstream_st* stream() const { return stream_; }
 
-  /// The most device memory that one call may borrow for operands in host memory.
+  /// The most device memory that one call may borrow.
   std::size_t workspace_limit() const { return workspace_limit_; }
   void set_workspace_limit(std::size_t bytes) { workspace_limit_ = bytes; }
 

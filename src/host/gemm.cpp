@@ -79,12 +79,12 @@ class Call {
   /// False if cuBLAS declined before anything was written.
   bool run_on_gpu() {
     const cuda::DeviceScope scope(*device_);
-    if (!situation_.placement.touches_host()) return multiply(problem_);
+    if (!situation_.placement.touches_host()) return multiply(problem_, context_.workspace_limit());
     return stage_gemm(problem_, situation_.placement, context_.workspace_limit(), *device_, context_.stream(),
-                      [this](const GemmProblem& tile) { return multiply(tile); });
+                      [this](const GemmProblem& tile, std::size_t spare) { return multiply(tile, spare); });
   }
 
-  bool multiply(const GemmProblem& tile) {
+  bool multiply(const GemmProblem& tile, std::size_t spare_bytes) {
     if (report_.backend == Backend::cublas) {
       if (cublas_gemm(tile, options_.precision, *device_, context_.stream())) return has_begun_ = true;
       if (!has_begun_) return false;
@@ -93,7 +93,7 @@ class Call {
       }
       report_ = {Backend::inlay, cublas_declined_reason};
     }
-    own_gemm(tile, options_.precision, *device_, context_.stream());
+    own_gemm(tile, options_.precision, *device_, context_.stream(), spare_bytes);
     return true;
   }
 

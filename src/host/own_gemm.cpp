@@ -10,9 +10,9 @@ bool own_gemm_is_faster(const GemmProblem& problem, Precision /*precision*/, con
 }
 
 void own_gemm(const GemmProblem& problem, Precision precision, cuda::Device& device,
-              cuda::StreamHandle stream) {
+              cuda::StreamHandle stream, std::size_t workspace_limit) {
   if (is_small(problem, device.facts())) return batched_gemm(problem, precision, device, stream);
-  pipelined_gemm(problem, precision, device, stream);
+  pipelined_gemm(problem, precision, device, stream, workspace_limit);
 }
 
 }  // namespace inlay::detail

@@ -11,7 +11,8 @@ namespace inlay::detail {
 bool own_gemm_is_faster(const GemmProblem& problem, Precision precision, const cuda::DeviceFacts& facts);
 
 /// Enqueues any validated, non-empty problem in device memory. The device's context must be current.
+/// It borrows at most `workspace_limit` bytes.
 void own_gemm(const GemmProblem& problem, Precision precision, cuda::Device& device,
-              cuda::StreamHandle stream);
+              cuda::StreamHandle stream, std::size_t workspace_limit);
 
 }  // namespace inlay::detail

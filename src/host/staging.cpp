@@ -102,10 +102,11 @@ Operand columns_of(Operand x) {
 
 class Stager {
  public:
-  Stager(const GemmProblem& problem, const Placement& placement, const StagingPlan& plan,
+  Stager(const GemmProblem& problem, const Placement& placement, const StagingPlan& plan, std::size_t limit,
          cuda::Device& device, cuda::StreamHandle stream, const TileProduct& multiply)
       : problem_(problem),
         plan_(plan),
+        spare_bytes_(limit - plan.bytes),
         device_(device),
         stream_(stream),
         multiply_(multiply),
@@ -137,7 +138,7 @@ class Stager {
     const GemmProblem tile{problem_.alpha, a_.bring({block.items, block.rows, depth}),
                            b_.bring({block.items, depth, block.cols}), problem_.beta,
                            c_.bring(block, !equals(problem_.beta, 0))};
-    if (!multiply_(tile)) return false;
+    if (!multiply_(tile, spare_bytes_)) return false;
     c_.send_back();
     return true;
   }
@@ -152,7 +153,7 @@ class Stager {
       const GemmProblem panel{whole_number(1), a_.bring({block.items, block.rows, depth}),
                               b_.bring({block.items, depth, block.cols}), whole_number(first > 0 ? 1 : 0),
                               sums};
-      if (!multiply_(panel)) return false;
+      if (!multiply_(panel, spare_bytes_)) return false;
     }
     finish(sums, output);
     return true;
@@ -175,12 +176,13 @@ class Stager {
       last.b.data = at(plan_.one_offset);
       cuda::copy_to_device(last.b.data, one, last.b.type.bytes(), stream_);
       cuda::synchronize(stream_);
-      own_gemm(last, Precision::native, device_, stream_);
+      own_gemm(last, Precision::native, device_, stream_, 0);
     }
   }
 
   const GemmProblem& problem_;
   const StagingPlan& plan_;
+  std::size_t spare_bytes_;
   cuda::Device& device_;
   cuda::StreamHandle stream_;
   const TileProduct& multiply_;
@@ -202,7 +204,7 @@ bool stage_gemm(const GemmProblem& problem, const Placement& placement, std::siz
   }
   bool done = false;
   try {
-    done = Stager(problem, placement, plan, device, stream, multiply).run();
+    done = Stager(problem, placement, plan, limit, device, stream, multiply).run();
   } catch (...) {
     cuda::synchronize(stream);  // no copy may outlive the call
     throw;

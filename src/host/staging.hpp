@@ -8,8 +8,9 @@
 
 namespace inlay::detail {
 
-/// Enqueues a product in device memory. It may decline the first that it is given, by returning false.
-using TileProduct = std::function<bool(const GemmProblem&)>;
+/// Enqueues a product in device memory. It may borrow `spare_bytes`, and may decline the first that it is
+/// given, by returning false.
+using TileProduct = std::function<bool(const GemmProblem&, std::size_t spare_bytes)>;
 
 /// For a valid, simplified problem that is not empty, with the device's context current. Borrows at most
 /// `limit` bytes of device memory, and returns when c is complete. False if `multiply` declined: c is then

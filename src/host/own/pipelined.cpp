@@ -211,10 +211,12 @@ PipelinedSignature pipelined_signature(const GemmProblem& problem, Precision pre
 }
 
 void pipelined_gemm(const GemmProblem& given, Precision precision, cuda::Device& device,
-                    cuda::StreamHandle stream, const std::optional<TileChoice>& imposed) {
+                    cuda::StreamHandle stream, std::size_t workspace_limit,
+                    const std::optional<TileChoice>& imposed) {
   GemmProblem problem = canonical(given, Order::col_major);
   const Extents extents{problem.c.rows, problem.c.cols, problem.a.cols, problem.c.batch};
-  Workspace workspace(device, stream, bytes_of(problem.a) + bytes_of(problem.b) + bytes_of(problem.c));
+  const std::size_t operand_bytes = bytes_of(problem.a) + bytes_of(problem.b) + bytes_of(problem.c);
+  Workspace workspace(device, stream, static_cast<i64>(std::min(operand_bytes, workspace_limit)));
   repack_inputs(problem, precision, workspace);
 
   PipelinedSignature signature = pipelined_signature(problem, precision, device.facts().sm);

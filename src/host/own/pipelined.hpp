@@ -38,6 +38,7 @@ PipelinedSignature pipelined_signature(const GemmProblem& problem, Precision pre
 
 /// Enqueues any problem. Tests and tuning may impose the tile.
 void pipelined_gemm(const GemmProblem& problem, Precision precision, cuda::Device& device,
-                    cuda::StreamHandle stream, const std::optional<TileChoice>& imposed = {});
+                    cuda::StreamHandle stream, std::size_t workspace_limit,
+                    const std::optional<TileChoice>& imposed = {});
 
 }  // namespace inlay::detail

@@ -37,7 +37,7 @@ bool own_gemm_is_faster(const GemmProblem& problem, Precision, const cuda::Devic
 }
 
 void own_gemm(const GemmProblem& problem, Precision precision, cuda::Device& device,
-              cuda::StreamHandle stream) {
+              cuda::StreamHandle stream, std::size_t /*workspace_limit*/) {
   if (fake::current_device() != device.ordinal()) throw Error("the device's context is not current");
   ++fake::state().launches;
   fake::enqueue(stream, [=] {
