@@ -8,7 +8,7 @@ template <class Shape, int Sm, bool ByWgmma, class A, class B, class C, int RowM
 void check_pipeline(int sum_digits = 0) {
   std::vector<Case> cases = aligned_cases();
   cases.push_back(ragged_case());
-  if (!ByWgmma) cases.push_back(Case(70, 37, 131).padded(1, 1));
+  if (Sm != 90) cases.push_back(Case(70, 37, 131).padded(1, 1));
   for (Case given : cases) {
     given.sum_digits = sum_digits;
     check_batches<A, B, C, RowMajor>(given, [](const auto& a, const auto& b, const auto& c) {
@@ -76,7 +76,10 @@ TEST_F(Hopper, Clusters) {
 
 TEST(AnyGpu, Fp16) { check_pipeline<PipelineShape<64, 64>, 75, false, Half, Half, Half, rows_of_a>(); }
 TEST(AnyGpu, Fp32InAnOddBlock) { check_pipeline<OddBlock, 75, false, float, float, float, rows_of_b>(); }
-TEST_F(Hopper, Fp64HasNoWgmma) { check_pipeline<Shallow, 90, false, double, double, double, rows_of_c>(); }
+TEST_F(Hopper, Fp64) { check_pipeline<Shallow, 90, false, double, double, double, rows_of_c>(); }
+TEST_F(Hopper, Fp32) {
+  check_pipeline<PipelineShape<36, 40>, 90, false, float, float, float, rows_of_a | rows_of_b>();
+}
 
 TEST(AnyGpu, TheTargetFollowsTheGpuAndTheOperands) {
   for (const int offset : {0, 1}) {

@@ -4,21 +4,23 @@
 
 #include "../tile/copy.cuh"
 #include "output.cuh"
+#include "stage.cuh"
 
 namespace inlay::detail {
 
 template <class P>
 class AsyncRing {
-  using A = typename P::FormA;
-  using B = typename P::FormB;
-  static constexpr PipelinePlan plan = P::plan;
+  using A = StageInput<P, true>;
+  using B = StageInput<P, false>;
+  static constexpr int stage_bytes = P::plan.stage_bytes();
 
  public:
   INLAY_DEVICE AsyncRing(const PipelineArguments& arguments, void* shared)
       : arguments_(arguments), memory_(static_cast<unsigned char*>(shared)) {}
 
   INLAY_DEVICE auto accumulator() const {
-    return inlay::accumulator<typename P::Output>(block(), A::values(a_stage(0)), B::values(b_stage(0)));
+    return inlay::accumulator<typename P::Output>(block(), A::values(memory_),
+                                                  transposed(B::values(memory_)));
   }
 
   template <class Sums>
@@ -31,7 +33,7 @@ class AsyncRing {
       if (step >= 0) copy_wait<2 * (P::depth - 2)>(block());
       fetch(aim, step + P::depth - 1, steps, filled);
       filled = filled + 1 == P::depth ? 0 : filled + 1;
-      if (step >= 0) inlay::accumulate(sums, A::values(a_stage(filled)), B::values(b_stage(filled)));
+      if (step >= 0) inlay::accumulate(sums, A::values(stage(filled)), transposed(B::values(stage(filled))));
     }
     copy_wait(block());
   }
@@ -42,19 +44,7 @@ class AsyncRing {
  private:
   INLAY_DEVICE static auto block() { return this_block<P::threads>(); }
 
-  template <class Form, int Rows, int Cols>
-  INLAY_DEVICE auto stage(int index, int offset) const {
-    using T = typename Form::Element;
-    constexpr int stage_bytes = plan.a_bytes + plan.b_bytes;
-    T* data = reinterpret_cast<T*>(memory_ + index * stage_bytes + offset);
-    if constexpr (Form::order == Order::row_major) {
-      return aligned<16>(in_shared(matrix(data, padded_row_major<T, Rows, Cols>())));
-    } else {
-      return aligned<16>(in_shared(matrix(data, padded_col_major<T, Rows, Cols>())));
-    }
-  }
-  INLAY_DEVICE auto a_stage(int index) const { return stage<A, P::rows, P::step>(index, 0); }
-  INLAY_DEVICE auto b_stage(int index) const { return stage<B, P::step, P::cols>(index, plan.a_bytes); }
+  INLAY_DEVICE unsigned char* stage(int index) const { return memory_ + index * stage_bytes; }
 
   /// Always two groups of copies, so that a wait counts the same at the end of K.
   INLAY_DEVICE void fetch(const Aim& aim, int step, int steps, int index) const {
@@ -63,10 +53,12 @@ class AsyncRing {
       ptx::cp_async_commit();
       return;
     }
-    const auto a = A::item(arguments_.a, aim.item, arguments_.m, arguments_.k);
-    const auto b = B::item(arguments_.b, aim.item_of_b, arguments_.k, arguments_.n);
-    copy_async(block(), inlay::tile<P::rows, P::step>(a, aim.row, aim.first_step + step), a_stage(index));
-    copy_async(block(), inlay::tile<P::step, P::cols>(b, aim.first_step + step, aim.col), b_stage(index));
+    const auto a = P::FormA::item(arguments_.a, aim.item, arguments_.m, arguments_.k);
+    const auto b = P::FormB::item(arguments_.b, aim.item_of_b, arguments_.k, arguments_.n);
+    copy_async(block(), inlay::tile<P::rows, P::step>(a, aim.row, aim.first_step + step),
+               A::stored(stage(index)));
+    copy_async(block(), inlay::tile<P::step, P::cols>(b, aim.first_step + step, aim.col),
+               transposed(B::stored(stage(index))));
   }
 
   const PipelineArguments& arguments_;

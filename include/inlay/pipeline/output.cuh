@@ -101,13 +101,15 @@ class StagedTile : public TilePlace<P> {
     }
   }
 
-  /// A narrow last piece, or an output that TMA cannot take, leaves by a copy.
+  /// An output that TMA cannot take leaves by a copy. So does a narrow last piece, whose box would cover the
+  /// next tile.
   template <int Cols, class Buffer>
   INLAY_DEVICE void send(const Buffer& buffer, int first_col) const {
     const auto warp = this_warp();
     ptx::async_proxy_fence();
     warp.sync();
-    if (Cols == width && this->arguments_.has_c_map) {
+    const bool at_edge = this->first_col() + P::cols >= this->arguments_.n;
+    if ((Cols == width || at_edge) && this->arguments_.has_c_map) {
       const int row = this->aim_.row * P::rows + first_;
       const int col = this->aim_.col * P::cols + first_col;
       const ptx::Corner corner{by_rows ? col : row, by_rows ? row : col,

@@ -16,7 +16,7 @@ struct PipelineShape {
   static constexpr int step = 0;     ///< The length of a stage along K. wgmma always takes 128 bytes.
   static constexpr int depth = 0;    ///< Stages in the ring.
   static constexpr int threads = 0;  ///< In a block.
-  static constexpr int cluster = 1;  ///< 2 lets pairs of blocks share their loads of B, where TMA runs.
+  static constexpr int cluster = 1;  ///< 2 lets pairs of blocks share their loads of B, where wgmma runs.
   static constexpr int splits =
       1;  ///< Parts of K that for_each_tile() sums apart, each into its own item of C.
   static constexpr int blocks = 1;  ///< That should fit a multiprocessor at once.
@@ -65,7 +65,8 @@ struct Pipeline {
   static constexpr int threads = plan.threads;
   static constexpr int blocks = Shape::blocks;
   static constexpr int shared_bytes = plan.shared_bytes;
-  static constexpr bool uses_wgmma = plan.by_tma;
+  static constexpr bool uses_tma = plan.by_tma;
+  static constexpr bool uses_wgmma = plan.by_wgmma;
 
   static_assert(Sm == 75 || Sm == 80 || Sm == 90,
                 "A pipeline's target is 75, 80 (for any later GPU too) or 90.");
@@ -74,15 +75,18 @@ struct Pipeline {
       depth >= 2 && depth <= most_stages,
       "A pipeline has 2 to 16 stages, which must fit in shared memory: use a smaller tile or depth.");
 
+  static_assert(!uses_wgmma || cols / 2 + 26 <= entry_registers(threads, blocks),
+                "This tile's sums do not fit in registers: use fewer columns, rows or blocks.");
+
   PipelineArguments arguments;
 
   /// Calls epilogue(tile, sums) for each of this block's tiles, in the threads that hold sums. Every thread
   /// calls it, as the last thing that the kernel does.
   template <class Epilogue>
   INLAY_DEVICE void for_each_tile(void* shared, const Epilogue& epilogue) const {
-    if constexpr (uses_wgmma && !INLAY_HAS_SM90A) {
+    if constexpr (uses_tma && !INLAY_HAS_SM90A) {
       refuse_target();
-    } else if constexpr (uses_wgmma && threads > plan.consumers) {
+    } else if constexpr (uses_tma && threads > plan.consumers) {
       run_roles_apart(shared, epilogue);
     } else {
       auto ring = open(shared);
@@ -100,15 +104,17 @@ struct Pipeline {
   INLAY_DEVICE auto open(void* shared) const {
     static_assert(plan.cluster == 1,
                   "A cluster's blocks must take their tiles together: use for_each_tile().");
-    if constexpr (uses_wgmma && INLAY_HAS_SM90A) {
+    if constexpr (uses_tma && INLAY_HAS_SM90A) {
       return TmaRing<Pipeline>(arguments, shared);
     } else {
-      if constexpr (uses_wgmma) refuse_target();
+      if constexpr (uses_tma) refuse_target();
       return AsyncRing<Pipeline>(arguments, shared);
     }
   }
 
  private:
+  static constexpr int sum_registers = rows * cols * static_cast<int>(sizeof(Sum)) / 4 / plan.consumers;
+
   template <class F>
   INLAY_DEVICE void for_each_aim(const F& f) const {
     constexpr u32 cluster = plan.cluster;
@@ -122,18 +128,18 @@ struct Pipeline {
   INLAY_DEVICE void run_roles_apart(void* shared, const Epilogue& epilogue) const {
     using Ring = TmaRing<Pipeline>;
     // Registers at the start, then for the loader and for the rest, if these need more.
-    constexpr int equal = min(248, 65536 / (threads * blocks) / 8 * 8);
+    constexpr int equal = entry_registers(threads, blocks);
     constexpr int few = plan.consumers > 256 || blocks > 1 ? 32 : 40;
     constexpr int many = min(240, (equal * threads - few * warpgroup_size) / plan.consumers / 8 * 8);
-    constexpr bool trades = many > equal && cols / 2 + (Ring::promotes ? 64 : 0) + 72 > equal;
+    constexpr bool trades =
+        many > equal && sum_registers + (Ring::promotes ? 64 : 0) + (uses_wgmma ? 72 : 96) > equal;
 
     Ring ring(arguments, shared);
     if (ring.is_consumer()) {
       if constexpr (trades) ptx::raise_registers<many>();
       for_each_aim([&](const Aim& aim) {
-        auto sums = ring.accumulator();
-        sums.is_active = true;
-        ring.consume(sums.held.at, aim);
+        auto sums = ring.consumer_sums();
+        ring.consume(sums, aim);
         if (i64{aim.row} * rows < arguments.m) epilogue(ring.tile(aim), sums);  // a cluster may overhang
       });
       ring.finish_consuming();

@@ -33,23 +33,40 @@ struct PipelineRequest {
   INLAY_FN constexpr Type sum() const { return sum_type(a.value, b.value, c.value); }
 };
 
+/// One input's part of a stage: `lines` that run along K or across it, and start `leading` elements apart.
+struct StagePart {
+  bool along_k = false;
+  int lines = 0;
+  int leading = 0;
+  int bytes = 0;
+
+  /// TMA writes from multiples of 128 bytes.
+  INLAY_FN constexpr int room() const { return round_up(bytes, 128); }
+};
+
 struct PipelinePlan {
-  bool by_tma = false;  ///< TMA and wgmma, or else cp.async and the other engines.
-  int step = 0;         ///< The length along K of one stage.
-  int depth = 0;        ///< Below 2 if too few stages fit.
-  int consumers = 0;    ///< The first threads of the block hold the sums; any others load.
+  bool by_tma = false;    ///< Or else by cp.async.
+  bool by_wgmma = false;  ///< On swizzled stages, or else by the other engines on padded ones.
+  int step = 0;           ///< The length along K of one stage.
+  int depth = 0;          ///< Below 2 if too few stages fit.
+  int consumers = 0;      ///< The first threads of the block hold the sums; any others load.
   int threads = 0;
   int cluster = 1;
-  int a_bytes = 0;  ///< Of one stage.
-  int b_bytes = 0;
+  StagePart a = {};
+  StagePart b = {};
   int pieces = 0;  ///< Each warp's buffers for results on their way out.
   int shared_bytes = 0;
+
+  INLAY_FN constexpr int stage_bytes() const { return a.room() + b.room(); }
 };
 
 inline constexpr int line_bytes = 128;  ///< Of a swizzled stage or piece.
 inline constexpr int swizzle_period = 8 * line_bytes;
 inline constexpr int piece_bytes = 16 * line_bytes;
 inline constexpr int most_stages = 16;
+inline constexpr int longest_box = 256;
+inline constexpr int tma_overhead =
+    swizzle_period - 128 + 2 * 8 * most_stages;  ///< Alignment, and the barriers.
 
 /// The shared memory that each of `blocks` blocks can have on a multiprocessor of a target.
 INLAY_FN constexpr int shared_budget(int sm, int blocks) {
@@ -57,71 +74,119 @@ INLAY_FN constexpr int shared_budget(int sm, int blocks) {
   return (sm == 90 ? 228 : 100) * 1024 / blocks - 1024;
 }
 
-/// Whether TMA can bring an input in as wgmma reads it, given aligned strides. `along_k` is the order in
-/// which K is contiguous.
-INLAY_FN constexpr bool suits_wgmma(const PipelineSide& side, Order along_k) {
-  const bool as_stored =
-      side.stored == side.value || (side.stored == Type{} && side.value.real == Real::tf32);
-  return as_stored && side.items != Items::pointers &&
-         (side.order == along_k || (side.order != Order::neither && side.value.bytes() == 2));
+/// The registers that each thread starts with, under the kernel's launch bounds.
+INLAY_FN constexpr int entry_registers(int threads, int blocks) {
+  return min(248, 65536 / (threads * blocks) / 8 * 8);
 }
 
-INLAY_FN constexpr bool can_use_tma(const PipelineRequest& request) {
+INLAY_FN constexpr bool tma_rounds(const PipelineSide& side) {
+  return side.stored == Type{Real::fp32} && side.value.real == Real::tf32;
+}
+
+/// Whether TMA can take an operand, given aligned strides.
+INLAY_FN constexpr bool suits_tma(const PipelineSide& side) {
+  return side.items != Items::pointers && side.order != Order::neither && side.stored.bytes() <= 8;
+}
+
+/// Whether it can also bring it in as wgmma reads it. `along_k` is the order in which K is contiguous.
+INLAY_FN constexpr bool suits_wgmma(const PipelineSide& side, Order along_k) {
+  return suits_tma(side) && (side.stored == side.value || tma_rounds(side)) &&
+         (side.order == along_k || side.value.bytes() == 2);
+}
+
+INLAY_FN constexpr bool can_use_wgmma(const PipelineRequest& request) {
   const int consumers = 2 * request.rows;
   return request.sm == 90 && has_wgmma(request.a.value, request.b.value) && request.sum().bytes() == 4 &&
          suits_wgmma(request.a, Order::row_major) && suits_wgmma(request.b, Order::col_major) &&
-         request.rows % 64 == 0 && request.rows <= 256 && is_wgmma_width(request.cols) &&
-         (request.threads == 0 || request.threads == consumers || request.threads == consumers + 128);
+         request.rows % wgmma_rows == 0 && request.rows <= longest_box && is_wgmma_width(request.cols) &&
+         (request.threads == 0 || request.threads == consumers ||
+          request.threads == consumers + warpgroup_size);
 }
 
-INLAY_FN constexpr PipelinePlan plan_tma(const PipelineRequest& request) {
-  PipelinePlan plan{true, line_bytes / request.a.value.bytes()};
-  plan.consumers = 2 * request.rows;
-  plan.threads = request.threads > 0 ? request.threads : plan.consumers + 128;
-  plan.cluster = plan.threads > plan.consumers && request.cols % 16 == 0 ? request.cluster : 1;
-  plan.a_bytes = request.rows * line_bytes;
-  plan.b_bytes = round_up(request.cols, request.b.order == Order::col_major ? 8 : 64) * line_bytes;
+/// Lines across K lie in several boxes, each of `step` lines.
+INLAY_FN constexpr StagePart swizzled_part(bool along_k, int extent, int step) {
+  return {along_k, along_k ? extent : step, step, (along_k ? extent : round_up(extent, step)) * line_bytes};
+}
 
-  constexpr int overhead = swizzle_period - 128 + 2 * 8 * most_stages;  // alignment, and the barriers
-  const int room = shared_budget(request.sm, request.blocks) - overhead;
-  const int stage = plan.a_bytes + plan.b_bytes;
+INLAY_FN constexpr PipelinePlan plan_wgmma(const PipelineRequest& request) {
+  PipelinePlan plan{true, true, line_bytes / request.a.value.bytes()};
+  plan.consumers = 2 * request.rows;
+  plan.threads = request.threads > 0 ? request.threads : plan.consumers + warpgroup_size;
+  plan.cluster = plan.threads > plan.consumers && request.cols % 16 == 0 ? request.cluster : 1;
+  plan.a = swizzled_part(request.a.order == Order::row_major, request.rows, plan.step);
+  plan.b = swizzled_part(request.b.order == Order::col_major, request.cols, plan.step);
+
+  const int room = shared_budget(request.sm, request.blocks) - tma_overhead;
   const int layer = request.has_output ? plan.consumers / 32 * piece_bytes : 0;  // a piece for each warp
   const int whole_tile = ceil_div(request.cols * request.c.stored.bytes(), line_bytes);
-  const int least = min(2, whole_tile);
-  plan.depth = request.depth > 0 ? request.depth : min(most_stages, (room - least * layer) / stage);
-  if (layer > 0) plan.pieces = max(1, min(whole_tile, (room - plan.depth * stage) / layer));
-  plan.shared_bytes = overhead + plan.depth * stage + plan.pieces * layer;
+  const int fitting = (room - min(2, whole_tile) * layer) / plan.stage_bytes();
+  plan.depth = request.depth > 0 ? request.depth : min(most_stages, fitting);
+  if (layer > 0) plan.pieces = max(1, min(whole_tile, (room - plan.depth * plan.stage_bytes()) / layer));
+  plan.shared_bytes = tma_overhead + plan.depth * plan.stage_bytes() + plan.pieces * layer;
   return plan;
 }
 
-/// One stage of an input that is `rows` × `cols`, padded in its own order.
-INLAY_FN constexpr int padded_bytes(const PipelineSide& side, int rows, int cols) {
+/// Lines keep the input's own order. Across K, FMA reads them whole, and mma.sync 32 bytes from each of four.
+INLAY_FN constexpr StagePart padded_part(const PipelineSide& side, bool along_k, bool by_mma, int extent,
+                                         int step) {
   const int bytes = side.stored.bytes();
-  const bool by_rows = side.order == Order::row_major;
-  return padded_leading(by_rows ? cols : rows, bytes) * (by_rows ? rows : cols) * bytes;
+  const int leading = along_k      ? padded_leading(step, bytes)
+                      : !by_mma    ? round_up(extent * bytes, 16) / bytes
+                      : bytes == 4 ? padded_leading(extent, bytes, 32)
+                                   : padded_leading(extent, bytes);
+  const int lines = along_k ? extent : step;
+  return {along_k, lines, leading, lines * leading * bytes};
+}
+
+/// Takes the longest step, up to 128 bytes, at which `wanted` stages fit.
+INLAY_FN constexpr PipelinePlan plan_padded(const PipelineRequest& request, int room, int wanted) {
+  PipelinePlan plan;
+  const bool by_mma = choose_mma(request.a.value, request.b.value, request.sum(), request.sm).exists;
+  const int widest = max(request.a.stored.bytes(), request.b.stored.bytes());
+  for (plan.step = request.step > 0 ? request.step : line_bytes / widest;; plan.step /= 2) {
+    plan.a = padded_part(request.a, request.a.order == Order::row_major, by_mma, request.rows, plan.step);
+    plan.b = padded_part(request.b, request.b.order != Order::row_major, by_mma, request.cols, plan.step);
+    if (wanted * plan.stage_bytes() <= room || request.step > 0 || plan.step * widest <= 32) break;
+  }
+  plan.depth = request.depth > 0 ? request.depth : min(wanted, room / plan.stage_bytes());
+  return plan;
 }
 
 INLAY_FN constexpr PipelinePlan plan_async(const PipelineRequest& request) {
-  PipelinePlan plan;
+  const int wanted = request.depth > 0 ? request.depth : request.sm < 80 ? 2 : 3;
+  PipelinePlan plan = plan_padded(request, shared_budget(request.sm, request.blocks), wanted);
   const int sums_each = min(64, 512 / request.sum().bytes());
   const int warps = min(8, ceil_div(request.rows * request.cols, 32 * sums_each));
   plan.threads = plan.consumers = request.threads > 0 ? request.threads : 32 * warps;
-  const int room = shared_budget(request.sm, request.blocks);
-  const int wanted = request.depth > 0 ? request.depth : request.sm < 80 ? 2 : 3;
-  const int widest = max(request.a.stored.bytes(), request.b.stored.bytes());
-  for (plan.step = request.step > 0 ? request.step : line_bytes / widest;; plan.step /= 2) {
-    plan.a_bytes = padded_bytes(request.a, request.rows, plan.step);
-    plan.b_bytes = padded_bytes(request.b, plan.step, request.cols);
-    const bool fits = wanted * (plan.a_bytes + plan.b_bytes) <= room;
-    if (fits || request.step > 0 || plan.step * widest <= 32) break;
-  }
-  plan.depth = request.depth > 0 ? request.depth : min(wanted, room / (plan.a_bytes + plan.b_bytes));
-  plan.shared_bytes = plan.depth * (plan.a_bytes + plan.b_bytes);
+  plan.shared_bytes = plan.depth * plan.stage_bytes();
+  return plan;
+}
+
+/// Whether a padded part can be one box, whose lines take in the elements that follow theirs as padding.
+INLAY_FN constexpr bool is_a_box(const PipelineSide& side, const StagePart& part, int length) {
+  return suits_tma(side) && max(part.lines, part.leading) <= longest_box &&
+         length * side.stored.bytes() % 16 == 0;
+}
+
+/// TMA for the engines other than wgmma. It is not `by_tma` if that cannot be.
+INLAY_FN constexpr PipelinePlan plan_padded_tma(const PipelineRequest& request) {
+  const int room = shared_budget(request.sm, request.blocks) - tma_overhead;
+  PipelinePlan plan = plan_padded(request, room, request.depth > 0 ? request.depth : 3);
+  if (request.depth == 0) plan.depth = min(most_stages, room / plan.stage_bytes());
+  plan.by_tma = request.sm == 90 && request.threads == 0 &&
+                is_a_box(request.a, plan.a, plan.a.along_k ? plan.step : request.rows) &&
+                is_a_box(request.b, plan.b, plan.b.along_k ? plan.step : request.cols);
+  // Either way, a multiprocessor gets two warpgroups at least.
+  plan.consumers = request.blocks > 1 ? warpgroup_size : 2 * warpgroup_size;
+  plan.threads = plan.consumers + warpgroup_size;
+  plan.shared_bytes = tma_overhead + plan.depth * plan.stage_bytes();
   return plan;
 }
 
 INLAY_FN constexpr PipelinePlan plan_pipeline(const PipelineRequest& request) {
-  return can_use_tma(request) ? plan_tma(request) : plan_async(request);
+  if (can_use_wgmma(request)) return plan_wgmma(request);
+  const PipelinePlan plan = plan_padded_tma(request);
+  return plan.by_tma ? plan : plan_async(request);
 }
 
 }  // namespace inlay::detail

@@ -20,8 +20,7 @@ INLAY_FN TensorShape tensor_shape(const PipelineSide& side, const KernelOperand&
   // A box may start a tile past the last element, and its position must still be an int.
   const bool in_range = max(max(length, lines), items) < unbounded - 1024 && max(line, item) < i64{1} << 40 &&
                         min(min(length, lines), item) > 0 && line >= length * bytes;
-  if (side.order == Order::neither || side.items == Items::pointers || bytes > 8 || !aligned || !in_range)
-    return {};
+  if (!suits_tma(side) || !aligned || !in_range) return {};
   return {operand.data,
           static_cast<u32>(length),
           static_cast<u32>(lines),
@@ -35,12 +34,13 @@ INLAY_FN TensorShape tensor_shape(const PipelineSide& side, const KernelOperand&
           false};
 }
 
-/// An input arrives in swizzled boxes, of which each block of a cluster loads an equal share of the lines.
-INLAY_FN TensorShape as_input(TensorShape shape, const PipelineSide& side, int lines, int sharers) {
-  shape.box_length = line_bytes / side.stored.bytes();
-  shape.box_lines = lines / sharers;
-  shape.swizzles = true;
-  shape.rounds_to_tf32 = side.stored != side.value;
+/// Each block of a cluster loads an equal share of a part's lines.
+INLAY_FN TensorShape as_input(TensorShape shape, const PipelineSide& side, const StagePart& part,
+                              bool swizzles, int sharers) {
+  shape.box_length = part.leading;
+  shape.box_lines = part.lines / sharers;
+  shape.swizzles = swizzles;
+  shape.rounds_to_tf32 = tma_rounds(side);
   return shape;
 }
 
@@ -67,16 +67,15 @@ INLAY_FN PipelineTensors tensors_of(const PipelineArguments& arguments, const Pi
                                     const PipelinePlan& plan) {
   PipelineTensors tensors;
   if (!plan.by_tma || arguments.schedule.count == 0) return tensors;
-  if (request.has_output) {
+  if (plan.pieces > 0) {
     const i64 items = arguments.batch * arguments.schedule.splits;
     tensors.c = as_output(tensor_shape(request.c, arguments.c, arguments.m, arguments.n, items), request.c);
   }
   if (arguments.k == 0) return tensors;
   tensors.a = as_input(tensor_shape(request.a, arguments.a, arguments.m, arguments.k, arguments.batch),
-                       request.a, request.a.order == Order::row_major ? request.rows : plan.step, 1);
-  tensors.b =
-      as_input(tensor_shape(request.b, arguments.b, arguments.k, arguments.n, arguments.batch), request.b,
-               request.b.order == Order::col_major ? request.cols : plan.step, plan.cluster);
+                       request.a, plan.a, plan.by_wgmma, 1);
+  tensors.b = as_input(tensor_shape(request.b, arguments.b, arguments.k, arguments.n, arguments.batch),
+                       request.b, plan.b, plan.by_wgmma, plan.cluster);
   tensors.inputs_fit = tensors.a.data != nullptr && tensors.b.data != nullptr;
   return tensors;
 }

@@ -1,4 +1,4 @@
-// The ring for sm_90a: one thread fills stages by TMA, and warpgroups empty them by wgmma.
+// The ring for sm_90a: one thread fills stages by TMA, and warpgroups empty them.
 //
 // A stage has two barriers. `full` waits for its bytes, and `empty` for every warp that reads them, in every
 // block of the cluster. Each role keeps its own turn, which carries over from tile to tile.
@@ -7,6 +7,7 @@
 #include "../ptx/cluster.cuh"
 #include "../ptx/tensor_map.cuh"
 #include "output.cuh"
+#include "stage.cuh"
 
 namespace inlay::detail {
 
@@ -22,57 +23,46 @@ struct Turn {
   }
 };
 
-/// One input's part of a stage, seen with K along its rows.
-template <class Form, bool AlongK, int Rows, int Step>
-struct StageInput {
-  using T = typename Form::Value;
-
-  INLAY_DEVICE static auto view(unsigned char* memory) {
-    T* data = reinterpret_cast<T*>(memory);
-    if constexpr (AlongK) {
-      return in_shared(matrix(data, swizzled_row_major<T, Rows, Step>()));
+/// Loads the share of block `member` of one input, for all `Sharers` of them.
+template <class P, bool IsA, int Sharers>
+INLAY_DEVICE void load_input(unsigned char* stage, const TensorMap* map, int tile, int step, int item,
+                             u32 member, ptx::Mbarrier* full) {
+  using Input = StageInput<P, IsA>;
+  constexpr StagePart part = Input::part;
+  constexpr int boxes = P::plan.by_wgmma && !part.along_k ? ceil_div(Input::rows, P::step) : 1;
+  const int line = Sharers > 1 ? static_cast<int>(member) * (part.lines / Sharers) : 0;
+  INLAY_UNROLL
+  for (int box = 0; box < boxes; ++box) {
+    const int row = tile * Input::rows + box * P::step;
+    const int k = step * P::step;
+    const ptx::Corner at{part.along_k ? k : row, (part.along_k ? row : k) + line, item};
+    unsigned char* to = stage + Input::offset + (box * part.lines + line) * line_bytes;
+    if constexpr (Sharers > 1) {
+      ptx::tma_multicast((1 << Sharers) - 1, to, map, at, full);
     } else {
-      return in_shared(matrix(data, swizzled_col_major<T, round_up(Rows, Step), Step>()));
+      ptx::tma_load(to, map, at, full);
     }
   }
-
-  /// Loads the share of block `member`, for all `Sharers` of them.
-  template <int Sharers>
-  INLAY_DEVICE static void load(unsigned char* memory, const TensorMap* map, int tile, int step, int item,
-                                u32 member, ptx::Mbarrier* full) {
-    constexpr int lines = AlongK ? Rows : Step;
-    const int line = Sharers > 1 ? static_cast<int>(member) * (lines / Sharers) : 0;
-    INLAY_UNROLL
-    for (int box = 0; box < (AlongK ? 1 : ceil_div(Rows, Step)); ++box) {
-      const int row = tile * Rows + box * Step;
-      const ptx::Corner at{AlongK ? step * Step : row, (AlongK ? row : step * Step) + line, item};
-      unsigned char* to = memory + (box * lines + line) * line_bytes;
-      if constexpr (Sharers > 1) {
-        ptx::tma_multicast((1 << Sharers) - 1, to, map, at, full);
-      } else {
-        ptx::tma_load(to, map, at, full);
-      }
-    }
-  }
-};
+}
 
 template <class P>
 class TmaRing {
   static constexpr PipelinePlan plan = P::plan;
   static constexpr int cluster = plan.cluster;
   static constexpr int consumers = plan.consumers;
-  static constexpr int stage_bytes = plan.a_bytes + plan.b_bytes;
+  static constexpr int stage_bytes = plan.stage_bytes();
+  static constexpr int loaded_bytes = plan.a.bytes + plan.b.bytes;
   static constexpr int pieces_at = P::depth * stage_bytes;
   static constexpr int barriers_at = pieces_at + plan.pieces * consumers / warp_size * piece_bytes;
-  using A = StageInput<typename P::FormA, P::FormA::order == Order::row_major, P::rows, P::step>;
-  using B = StageInput<typename P::FormB, P::FormB::order == Order::col_major, P::cols, P::step>;
+  using A = StageInput<P, true>;
+  using B = StageInput<P, false>;
   using Sum = typename P::Sum;
 
  public:
   /// Without a warpgroup to spare, the first consumer loads as well.
   static constexpr bool is_specialised = P::threads > consumers;
   /// fp8 sums are short, so each step's are added to fp32 ones, up to 128 columns at a time.
-  static constexpr bool promotes = sizeof(typename A::T) == 1 && !is_integer<Sum>;
+  static constexpr bool promotes = plan.by_wgmma && sizeof(typename A::T) == 1 && !is_integer<Sum>;
 
   INLAY_DEVICE TmaRing(const PipelineArguments& arguments, void* shared)
       : arguments_(arguments),
@@ -92,9 +82,8 @@ class TmaRing {
   INLAY_DEVICE static bool is_loader() { return rank_in_block() == (is_specialised ? consumers : 0); }
 
   INLAY_DEVICE auto accumulator() const {
-    auto sums = zero_accumulator<Sum, Tiling<true, 2, P::cols / 4, 1, 2, 4>, consumers>(
-        this_team<consumers>().rank(), Int<P::rows>{}, Int<P::cols>{});
-    sums.is_active = is_consumer();
+    auto sums = consumer_sums();
+    sums.is_active = sums.is_active && is_consumer();
     return sums;
   }
 
@@ -102,22 +91,26 @@ class TmaRing {
   INLAY_DEVICE void accumulate(Sums& sums, const Aim& aim) {
     if (is_consumer()) {
       // A caller's sums may lie in memory, where wgmma's wait could not see them.
-      auto local = sums.held;
-      consume(local.at, aim);
-      sums.held = local;
+      auto local = sums;
+      consume(local, aim);
+      sums = local;
     } else {
       if (is_loader()) produce(aim);
       __syncwarp();
     }
   }
 
-  INLAY_DEVICE StagedTile<P> tile(const Aim& aim) const {
-    return {arguments_, aim, memory_ + pieces_at, warp_};
+  INLAY_DEVICE auto tile(const Aim& aim) const {
+    if constexpr (plan.by_wgmma) {
+      return StagedTile<P>(arguments_, aim, memory_ + pieces_at, warp_);
+    } else {
+      return DirectTile<P>(arguments_, aim);
+    }
   }
 
   /// After it the block may read the output, and use the shared memory for something else.
   INLAY_DEVICE void close() const {
-    if (P::request.has_output && this_warp().rank() == 0) ptx::tma_store_wait();
+    if (plan.pieces > 0 && this_warp().rank() == 0) ptx::tma_store_wait();
     __syncthreads();
     if (is_loader()) {
       for (u32 stage = 0; stage < P::depth; ++stage) {
@@ -144,41 +137,56 @@ class TmaRing {
     }
   }
 
-  template <int Count>
-  INLAY_DEVICE void consume(Sum (&d)[2][Count], const Aim& aim) {
+  INLAY_DEVICE auto consumer_sums() const {
+    const auto team = this_team<consumers>();
+    if constexpr (plan.by_wgmma) {
+      using Tiles = Tiling<true, 2, P::cols / 4, 1, 2, 4>;
+      return zero_accumulator<Sum, Tiles, consumers>(team.rank(), Int<P::rows>{}, Int<P::cols>{});
+    } else {
+      return inlay::accumulator<typename P::Output>(team, A::values(memory_), transposed(B::values(memory_)));
+    }
+  }
+
+  template <class Sums>
+  INLAY_DEVICE void consume(Sums& sums, const Aim& aim) {
     const int steps = steps_of<P::step>(aim, arguments_.k);
     if (steps <= 0) return;
     if constexpr (!is_specialised) {
       INLAY_NO_UNROLL
       for (int step = 0; step < P::depth; ++step) load_beside(aim, step, steps);
     }
-    u32 previous = 0;
+    [[maybe_unused]] u32 previous = 0;
     INLAY_NO_UNROLL
     for (int step = 0; step < steps; ++step, using_.advance()) {
       ptx::mbarrier_wait(full(using_.stage), using_.parity);
-      if constexpr (promotes) {
-        add_promoted<0>(d);
+      if constexpr (!plan.by_wgmma) {
+        inlay::accumulate(sums, A::values(stage(using_)), transposed(B::values(stage(using_))));
+        __syncwarp();
+        release(using_.stage);
+      } else if constexpr (promotes) {
+        add_promoted<0>(sums.held.at);
         load_beside(aim, step + P::depth, steps);
       } else {
         // One group stays in flight, so it is the stage before that is free.
-        start(d, 0, true);
+        start(sums.held.at, 0, true);
         ptx::wgmma_wait<1>();
         if (step > 0) release(previous);
         if (step > 0) load_beside(aim, step - 1 + P::depth, steps);
         previous = using_.stage;
       }
     }
-    if constexpr (!promotes) {
-      wgmma_finish(d);
+    if constexpr (plan.by_wgmma && !promotes) {
+      wgmma_finish(sums.held.at);
       release(previous);
     }
   }
 
   INLAY_DEVICE static void finish_consuming() {
-    if (P::request.has_output && this_warp().rank() == 0) ptx::tma_store_wait_read<0>();
+    if (plan.pieces > 0 && this_warp().rank() == 0) ptx::tma_store_wait_read<0>();
   }
 
  private:
+  INLAY_DEVICE unsigned char* stage(Turn<P::depth> turn) const { return memory_ + turn.stage * stage_bytes; }
   INLAY_DEVICE ptx::Mbarrier* full(u32 stage) const {
     return reinterpret_cast<ptx::Mbarrier*>(memory_ + barriers_at) + stage;
   }
@@ -202,15 +210,14 @@ class TmaRing {
   }
 
   INLAY_DEVICE void load(const Aim& aim, int step) {
-    unsigned char* stage = memory_ + loading_.stage * stage_bytes;
     ptx::Mbarrier* barrier = full(loading_.stage);
     ptx::mbarrier_wait(empty(loading_.stage), loading_.parity ^ 1);
-    ptx::mbarrier_arrive_expecting(barrier, stage_bytes);
-    A::template load<1>(stage, &arguments_.a_map, aim.row, aim.first_step + step,
-                        arguments_.a.batch_stride == 0 ? 0 : aim.item, 0, barrier);
-    B::template load<cluster>(stage + plan.a_bytes, &arguments_.b_map, aim.col, aim.first_step + step,
-                              arguments_.b.batch_stride == 0 ? 0 : aim.item_of_b, blockIdx.x % cluster,
-                              barrier);
+    ptx::mbarrier_arrive_expecting(barrier, loaded_bytes);
+    load_input<P, true, 1>(stage(loading_), &arguments_.a_map, aim.row, aim.first_step + step,
+                           arguments_.a.batch_stride == 0 ? 0 : aim.item, 0, barrier);
+    load_input<P, false, cluster>(stage(loading_), &arguments_.b_map, aim.col, aim.first_step + step,
+                                  arguments_.b.batch_stride == 0 ? 0 : aim.item_of_b, blockIdx.x % cluster,
+                                  barrier);
     loading_.advance();
   }
 
@@ -225,8 +232,8 @@ class TmaRing {
 
   template <int Count>
   INLAY_DEVICE void start(Sum (&d)[2][Count], int col, bool accumulates) const {
-    unsigned char* stage = memory_ + using_.stage * stage_bytes;
-    wgmma_start(d, A::view(stage), B::view(stage + plan.a_bytes), warp_ / 4 * wgmma_rows, col, accumulates);
+    wgmma_start(d, A::stored(stage(using_)), B::stored(stage(using_)), warp_ / 4 * wgmma_rows, col,
+                accumulates);
   }
 
   INLAY_DEVICE void release(u32 stage) const {

@@ -42,7 +42,6 @@ FinishArguments finish_arguments(const GemmProblem& problem, Type sum) {
 /// Replaces the inputs that keep a product off wgmma, where it has the work to pay for that.
 void repack_inputs(GemmProblem& problem, Precision precision, Workspace& workspace) {
   constexpr double least_products = 1 << 27;
-  constexpr i64 least_reuse = 48;
   const int sm = workspace.device().facts().sm;
   const Real a = value_of(problem.a.type, precision, sm);
   const Real b = value_of(problem.b.type, precision, sm);
@@ -62,8 +61,11 @@ void repack_inputs(GemmProblem& problem, Precision precision, Workspace& workspa
   std::array<Input, 2> inputs{
       {{problem.a, a, Order::row_major, c.cols}, {problem.b, b, Order::col_major, c.rows}}};
   for (Input& input : inputs) {
-    if (suits_tma(input.operand, input.value, input.along_k)) continue;
+    const bool mappable = suits_tma(input.operand);
+    if (mappable && suits_wgmma(signature_of(input.operand, input.value).side(), input.along_k)) continue;
     Operand& form = input.form = repacked_form(input.operand, input.value, input.along_k);
+    // mma.sync is half as fast as wgmma on aligned fp32 data, and far slower on the rest.
+    const i64 least_reuse = mappable && input.operand.type.bytes() == 4 ? 512 : 48;
     if (input.reuse * (c.batch / form.batch) < least_reuse) return;
     form.data = workspace.take(form.batch * form.batch_stride * form.type.bytes());
     if (form.data == nullptr) return;
@@ -202,11 +204,7 @@ PipelinedSignature pipelined_signature(const GemmProblem& problem, Precision pre
                                signature_of(problem.c, problem.c.type.real),
                                finish_signature(problem),
                                {64, 64}};
-  signature.target = sm == 90 ? 90 : sm >= 80 ? 80 : 75;
-  if (can_use_tma(signature.request()) &&
-      !(suits_tma(problem.a, a, Order::row_major) && suits_tma(problem.b, b, Order::col_major))) {
-    signature.target = 80;
-  }
+  signature.target = sm == 90 && suits_tma(problem.a) && suits_tma(problem.b) ? 90 : sm >= 80 ? 80 : 75;
   return signature;
 }
 
@@ -214,12 +212,17 @@ void pipelined_gemm(const GemmProblem& given, Precision precision, cuda::Device&
                     cuda::StreamHandle stream, std::size_t workspace_limit,
                     const std::optional<TileChoice>& imposed) {
   GemmProblem problem = canonical(given, Order::col_major);
-  const Extents extents{problem.c.rows, problem.c.cols, problem.a.cols, problem.c.batch};
   const std::size_t operand_bytes = bytes_of(problem.a) + bytes_of(problem.b) + bytes_of(problem.c);
   Workspace workspace(device, stream, static_cast<i64>(std::min(operand_bytes, workspace_limit)));
   repack_inputs(problem, precision, workspace);
 
+  // wgmma's threads hold neighbours in a row. With the other engines, neighbouring threads go down a column.
   PipelinedSignature signature = pipelined_signature(problem, precision, device.facts().sm);
+  if (!can_use_wgmma(signature.request())) {
+    problem = canonical(problem, Order::row_major);
+    signature = pipelined_signature(problem, precision, device.facts().sm);
+  }
+  const Extents extents{problem.c.rows, problem.c.cols, problem.a.cols, problem.c.batch};
   const PipelineRequest request = signature.request();
   signature.tile = imposed ? *imposed : choose_tile(request, extents, workspace.bytes_left(), device.facts());
   if (signature.tile.splits > 1) {

@@ -8,10 +8,9 @@
 
 namespace inlay::detail {
 
-bool suits_tma(const Operand& input, Real value, Order along_k) {
-  const PipelineSide side = signature_of(input, value).side();
-  return suits_wgmma(side, along_k) &&
-         tensor_shape(side, argument(input), input.rows, input.cols, input.batch).data != nullptr;
+bool suits_tma(const Operand& input) {
+  const PipelineSide side = signature_of(input, input.type.real).side();
+  return tensor_shape(side, argument(input), input.rows, input.cols, input.batch).data != nullptr;
 }
 
 Operand repacked_form(const Operand& input, Real value, Order along_k) {

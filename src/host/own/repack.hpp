@@ -8,10 +8,11 @@
 
 namespace inlay::detail {
 
-/// Whether TMA and wgmma can take an input of a canonical problem. `along_k` is the order with K contiguous.
-bool suits_tma(const Operand& input, Real value, Order along_k);
+/// Whether TMA can take an input of a canonical problem.
+bool suits_tma(const Operand& input);
 
-/// The form that they can take, with no data yet. Its bytes are batch × batch_stride elements.
+/// The form that TMA and wgmma can take, with no data yet. `along_k` is the order with K contiguous.
+/// Its bytes are batch × batch_stride elements.
 Operand repacked_form(const Operand& input, Real value, Order along_k);
 
 /// Enqueues the copy into `form`, whose data is in place.

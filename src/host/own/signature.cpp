@@ -70,9 +70,10 @@ OperandSignature signature_of(const Operand& operand, Real value, bool in_blocks
 }
 
 std::string OperandSignature::source() const {
-  return text("inlay::detail::OperandForm<{}, {}, inlay::detail::Order({}), inlay::detail::Items({}), {}, {}>",
-              source_name_of(type), source_name_of(value_type()), static_cast<int>(order), static_cast<int>(items),
-              alignment, conjugated);
+  return text(
+      "inlay::detail::OperandForm<{}, {}, inlay::detail::Order({}), inlay::detail::Items({}), {}, {}>",
+      source_name_of(type), source_name_of(value_type()), static_cast<int>(order), static_cast<int>(items),
+      alignment, conjugated);
 }
 
 GemmProblem canonical(const GemmProblem& problem, Order avoided) {
