@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <inlay/core/integer.hpp>
 #include <inlay/core/narrow_float.hpp>
 #include <inlay/core/tensor_map.hpp>
 #include <map>
@@ -72,7 +73,9 @@ class Box {
     return image;
   }
 
-  void write(Bytes& image) const {
+  /// As on a GPU, a line is written to the end of its last 16 bytes.
+  void write(Bytes& image) {
+    shape_.length = round_up<u32>(shape_.length, chunk_bytes / shape_.element_bytes);
     toggle_swizzle(image);
     for_each_line([&](unsigned char* global, std::size_t offset, std::size_t count) {
       std::memcpy(global, &image[offset], count);

@@ -206,7 +206,7 @@ __global__ void store_box([[maybe_unused]] const u8* in, [[maybe_unused]] const 
 #endif
 }
 
-/// Every byte around the tensor's lines, and one more item, must stay as it was.
+/// Every byte around the tensor's lines, rounded up to 16 bytes, and one more item, must stay as it was.
 void check_store(TensorShape shape, ptx::Corner at) {
   const Bytes box = random_bytes(box_bytes(shape), 2);
   Bytes expected = random_bytes((shape.items + 1) * shape.item_bytes, 3);
@@ -215,6 +215,7 @@ void check_store(TensorShape shape, ptx::Corner at) {
   shape.data = tensor.data();
   const DeviceMap map(shape);
   launch(store_box, {1, 64, alignment_slack + box.size()}, in.data(), map.get(), at, box_bytes(shape));
+  shape.length = detail::round_up(shape.length, 16 / shape.element_bytes);
   for_each_byte(shape, at, [&](size_t shared, size_t global) { expected[global] = box[shared]; });
   const Bytes found = tensor.to_host();
   std::string wrong;
@@ -242,7 +243,7 @@ TEST_F(TmaStore, ClipsToTheTensor) {
   }
 }
 
-TEST_F(TmaStore, ClipsLinesThatAreNoMultipleOf16Bytes) {
+TEST_F(TmaStore, WritesLinesUpToAMultipleOf16Bytes) {
   for (const int size : {1, 2, 4, 8}) {
     check_store(padded_shape(size, 32 / size + 1, 48, 5, false), {0, 0, 0});
     check_store(padded_shape(size, 48 / size - 1, 128, 10, true), {0, 0, 0});

@@ -141,6 +141,7 @@ INLAY_FN constexpr StagePart padded_part(const PipelineSide& side, bool along_k,
 /// Takes the longest step, up to 128 bytes, at which `wanted` stages fit.
 INLAY_FN constexpr PipelinePlan plan_padded(const PipelineRequest& request, int room, int wanted) {
   PipelinePlan plan;
+  plan.consumers = request.blocks > 1 ? warpgroup_size : 2 * warpgroup_size;  // two or more a multiprocessor
   const bool by_mma = choose_mma(request.a.value, request.b.value, request.sum(), request.sm).exists;
   const int widest = max(request.a.stored.bytes(), request.b.stored.bytes());
   for (plan.step = request.step > 0 ? request.step : line_bytes / widest;; plan.step /= 2) {
@@ -155,9 +156,7 @@ INLAY_FN constexpr PipelinePlan plan_padded(const PipelineRequest& request, int 
 INLAY_FN constexpr PipelinePlan plan_async(const PipelineRequest& request) {
   const int wanted = request.depth > 0 ? request.depth : request.sm < 80 ? 2 : 3;
   PipelinePlan plan = plan_padded(request, shared_budget(request.sm, request.blocks), wanted);
-  const int sums_each = min(64, 512 / request.sum().bytes());
-  const int warps = min(8, ceil_div(request.rows * request.cols, 32 * sums_each));
-  plan.threads = plan.consumers = request.threads > 0 ? request.threads : 32 * warps;
+  plan.threads = plan.consumers = request.threads > 0 ? request.threads : plan.consumers;
   plan.shared_bytes = plan.depth * plan.stage_bytes();
   return plan;
 }
@@ -176,8 +175,6 @@ INLAY_FN constexpr PipelinePlan plan_padded_tma(const PipelineRequest& request) 
   plan.by_tma = request.sm == 90 && request.threads == 0 &&
                 is_a_box(request.a, plan.a, plan.a.along_k ? plan.step : request.rows) &&
                 is_a_box(request.b, plan.b, plan.b.along_k ? plan.step : request.cols);
-  // Either way, a multiprocessor gets two warpgroups at least.
-  plan.consumers = request.blocks > 1 ? warpgroup_size : 2 * warpgroup_size;
   plan.threads = plan.consumers + warpgroup_size;
   plan.shared_bytes = tma_overhead + plan.depth * plan.stage_bytes();
   return plan;

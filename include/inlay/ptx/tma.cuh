@@ -27,7 +27,8 @@ INLAY_DEVICE void tma_load(void* shared, const TensorMap* map, Corner at, Mbarri
 #endif
 }
 
-/// Elements outside the tensor are dropped. The box's writers need async_proxy_fence() and a barrier first.
+/// Elements outside the tensor are dropped, but lines are written up to a multiple of 16 bytes. The box's
+/// writers need async_proxy_fence() and a barrier first.
 INLAY_DEVICE void tma_store(const void* shared, const TensorMap* map, Corner at) {
 #if defined(INLAY_SIMULATED)
   sim::tma_store(shared, map, at.element, at.line, at.item);

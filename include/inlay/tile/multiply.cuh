@@ -69,10 +69,10 @@ INLAY_DEVICE void multiply_patch(Sums& sums, const A& a, const B& b, K k, [[mayb
                            : room == Room::tight ? 4
                                                  : 1>(sums, a, b, k, rank % warp_size);
   } else {
-    fma_accumulate<room == Room::ample   ? 1024
-                   : room == Room::tight ? 32
-                                         : 16,
-                   room == Room::least ? 1 : 8>(sums, a, b, k);
+    // Only the largest patches, which have few warps to hide their loads, repay the compile time of a long body.
+    constexpr int longest = Sums::Rows::count * Sums::Cols::count >= 64 ? 1024 : 256;
+    constexpr int body = room == Room::ample ? longest : room == Room::tight ? 32 : 16;
+    fma_accumulate<body, room == Room::least ? 1 : 8>(sums, a, b, k);
   }
 }
 

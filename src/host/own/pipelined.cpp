@@ -39,16 +39,17 @@ FinishArguments finish_arguments(const GemmProblem& problem, Type sum) {
           of_row ? problem.bias.row_stride : problem.bias.col_stride};
 }
 
-/// Replaces the inputs that keep a product off wgmma, where it has the work to pay for that.
+/// Replaces the inputs that keep a product off wgmma, where it has the work to pay for that. The size
+/// of the batch has no say, since the engine can change an item's bits.
 void repack_inputs(GemmProblem& problem, Precision precision, Workspace& workspace) {
-  constexpr double least_products = 1 << 27;
+  constexpr double least_products = 1 << 18;
   const int sm = workspace.device().facts().sm;
   const Real a = value_of(problem.a.type, precision, sm);
   const Real b = value_of(problem.b.type, precision, sm);
   const Operand& c = problem.c;
   if (sm != 90 || !has_wgmma({a, problem.a.type.complex}, {b, problem.b.type.complex}) ||
       sum_type({a}, {b}, c.type).bytes() != 4 ||
-      static_cast<double>(c.rows * c.cols * c.batch) * static_cast<double>(problem.a.cols) < least_products) {
+      static_cast<double>(c.rows * c.cols) * static_cast<double>(problem.a.cols) < least_products) {
     return;
   }
   struct Input {
@@ -66,7 +67,7 @@ void repack_inputs(GemmProblem& problem, Precision precision, Workspace& workspa
     Operand& form = input.form = repacked_form(input.operand, input.value, input.along_k);
     // mma.sync is half as fast as wgmma on aligned fp32 data, and far slower on the rest.
     const i64 least_reuse = mappable && input.operand.type.bytes() == 4 ? 512 : 48;
-    if (input.reuse * (c.batch / form.batch) < least_reuse) return;
+    if (input.reuse < least_reuse) return;
     form.data = workspace.take(form.batch * form.batch_stride * form.type.bytes());
     if (form.data == nullptr) return;
     if (form.batch == 1) form.batch_stride = 0;

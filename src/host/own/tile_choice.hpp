@@ -1,6 +1,8 @@
 // Chooses a pipeline's tile and the splitting of K, from a model of their cost.
 #pragma once
 
+#include <span>
+
 #include "cuda/device.hpp"
 #include "inlay/pipeline/plan.hpp"
 
@@ -27,6 +29,9 @@ struct Extents {
 
 /// `request` has its operands and its target.
 PipelineRequest with_tile(PipelineRequest request, const TileChoice& tile);
+
+/// The tiles that choose_tile() considers.
+std::span<const TileChoice> tiles_for(const PipelineRequest& request);
 
 /// The partial sums of a split K take at most `spare_bytes`.
 TileChoice choose_tile(const PipelineRequest& request, const Extents& extents, i64 spare_bytes,
