@@ -56,6 +56,7 @@ class INLAY_EXPORT Context {
 namespace detail {
 
 INLAY_EXPORT Report gemm(const Context& context, const GemmProblem& problem, const Options& options);
+INLAY_EXPORT Report linear(const Context& context, const LinearProblem& problem, const Options& options);
 
 template <class V>
 constexpr bool can_be_written() {
@@ -66,6 +67,12 @@ constexpr bool can_be_written() {
   } else {
     return true;  // erase() has the better message
   }
+}
+
+template <class Y>
+Operand erase_layer_output(const Y& y) {
+  static_assert(can_be_written<Y>(), "linear writes y: make its view from a pointer that is not const.");
+  return erase(y);
 }
 
 }  // namespace detail
@@ -81,6 +88,27 @@ Report gemm(const Context& context, const Alpha& alpha, const A& a, const B& b, 
   const detail::GemmProblem problem{detail::erase_scalar(alpha), detail::erase(a), detail::erase(b),
                                     detail::erase_scalar(beta), detail::erase(c)};
   return detail::gemm(context, problem, options);
+}
+
+/// y = activation(x·wᵀ + bias), rounded once. x is rows × in, w is out × in, and y is rows × out in a real
+/// floating-point type. The bias is a vector of out, which serves every row of every item. Otherwise as gemm.
+template <class X, class W, class Bias, class Y>
+Report linear(const Context& context, const X& x, const W& w, const Bias& bias, const Y& y,
+              Activation activation, const Options& options = {}) {
+  static_assert(!detail::is_batch<Bias>, "One bias serves the whole batch: pass it as an inlay::vector.");
+  const detail::Operand vector = detail::erase(bias);
+  return detail::linear(
+      context, {detail::erase(x), detail::erase(w), &vector, detail::erase_layer_output(y), activation},
+      options);
+}
+
+/// y = activation(x·wᵀ).
+template <class X, class W, class Y>
+Report linear(const Context& context, const X& x, const W& w, const Y& y, Activation activation,
+              const Options& options = {}) {
+  return detail::linear(
+      context, {detail::erase(x), detail::erase(w), nullptr, detail::erase_layer_output(y), activation},
+      options);
 }
 
 }  // namespace inlay

@@ -4,6 +4,7 @@
 #include "blas/axpy.cuh"
 #include "blas/gemm.cuh"
 #include "blas/gemv.cuh"
+#include "core/activation.hpp"
 #include "core/batch.hpp"
 #include "core/scope.cuh"
 #include "core/shared_layout.hpp"

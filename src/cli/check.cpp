@@ -21,7 +21,7 @@ struct AbsentBackend {
   const char* reason;
 };
 
-/// Every shape of one backend and type lies together.
+/// Every shape of one backend, operation and type lies together.
 struct Plan {
   std::vector<Trial> trials;
   std::vector<AbsentBackend> absent;
@@ -37,10 +37,15 @@ Plan plan_for(const CheckArguments& arguments, const Context& context) {
       plan.absent.push_back({backend, obstacle});
       continue;
     }
-    for (const TrialTypes& types : trial_types()) {
-      const bool is_fp32 = types.input.real == detail::Real::fp32;
-      if (arguments.precision && !(is_fp32 && types.precision == *arguments.precision)) continue;
-      for (const TrialShape& shape : trial_shapes()) plan.trials.push_back({backend, types, shape});
+    for (const bool layers : {false, true}) {
+      for (const TrialTypes& types : trial_types()) {
+        if (layers && !types.has_layers) continue;
+        const bool is_fp32 = types.input.real == detail::Real::fp32;
+        if (arguments.precision && !(is_fp32 && types.precision == *arguments.precision)) continue;
+        for (const TrialShape& shape : layers ? layer_shapes() : trial_shapes()) {
+          plan.trials.push_back({backend, types, shape});
+        }
+      }
     }
   }
   return plan;
@@ -67,9 +72,13 @@ const char* name_of(Result result) {
   return result == Result::passed ? "passed" : result == Result::failed ? "failed" : "skipped";
 }
 
+const char* op_of(const Trial& trial) { return trial.shape.activation ? "linear" : "gemm"; }
+
 Json to_json(const Trial& trial) {
   const bool measured = trial.verdict.compared > 0;
-  return {{"backend", name_of(trial.backend)},
+  return {{"op", op_of(trial)},
+          {"activation", trial.shape.activation ? Json(trial.shape.name) : Json()},
+          {"backend", name_of(trial.backend)},
           {"input_type", name_of(trial.types.input)},
           {"output_type", name_of(trial.types.output)},
           {"precision", name_of(trial.types.precision)},
@@ -96,15 +105,17 @@ Json to_json(const Plan& plan) {
   return json;
 }
 
-std::string table_row(std::string_view backend, std::string_view types, std::string_view precision,
-                      std::string_view error, std::string_view ratio, std::string_view result) {
-  return detail::text("{:<9}{:<15}{:<11}{:<10}{:<13}{}\n", backend, types, precision, error, ratio, result);
+std::string table_row(std::string_view op, std::string_view backend, std::string_view types,
+                      std::string_view precision, std::string_view error, std::string_view ratio,
+                      std::string_view result) {
+  return detail::text("{:<8}{:<9}{:<15}{:<11}{:<10}{:<13}{}\n", op, backend, types, precision, error, ratio,
+                      result);
 }
 
 /// One row for all shapes, with their worst figures, and below it a line for each shape that did not pass.
 std::string describe(std::span<const Trial> shapes) {
   const Trial& first = shapes.front();
-  const auto& [input, output, precision] = first.types;
+  const auto& [input, output, precision, has_layers] = first.types;
   const std::string types =
       input == output ? name_of(input) : detail::text("{} -> {}", name_of(input), name_of(output));
   Result result = Result::skipped;
@@ -125,17 +136,18 @@ std::string describe(std::span<const Trial> shapes) {
   const std::string outcome = result == Result::skipped  ? detail::text("skipped: {}", first.detail)
                               : result == Result::failed ? "FAILED"
                                                          : "passed";
-  return table_row(name_of(first.backend), types, name_of(precision),
+  return table_row(op_of(first), name_of(first.backend), types, name_of(precision),
                    measured ? detail::text("{:.1e}", error) : "-",
                    measured ? detail::text("{:.2f}", ratio) : "-", outcome) +
          (result == Result::skipped ? "" : notes);
 }
 
 std::string describe(const Plan& plan) {
-  std::string text = table_row("backend", "type", "precision", "error", "error/bound", "result");
-  const std::size_t shapes = trial_shapes().size();
-  for (std::size_t first = 0; first < plan.trials.size(); first += shapes) {
+  std::string text = table_row("op", "backend", "type", "precision", "error", "error/bound", "result");
+  for (std::size_t first = 0; first < plan.trials.size();) {
+    const std::size_t shapes = (plan.trials[first].shape.activation ? layer_shapes() : trial_shapes()).size();
     text += describe(std::span(plan.trials).subspan(first, shapes));
+    first += shapes;
   }
   text += '\n';
   for (const auto& [backend, reason] : plan.absent) {

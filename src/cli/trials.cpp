@@ -6,6 +6,7 @@
 #include "cuda/device.hpp"
 #include "host/choice.hpp"
 #include "host/cublas_gemm.hpp"
+#include "host/operands.hpp"
 #include "reference/random.hpp"
 
 namespace inlay::cli {
@@ -45,17 +46,23 @@ const char* why_unsupported(const Context& context, const Trial& trial, const de
 }
 
 void multiply_and_judge(const Context& context, Trial& trial) {
-  const auto& [input, output, precision] = trial.types;
-  const auto& [name, m, n, k, batch, a_order, padding, scaled] = trial.shape;
+  const auto& [input, output, precision, has_layers] = trial.types;
+  const auto& [name, m, n, k, batch, a_order, padding, scaled, activation] = trial.shape;
   const Matrix a = random_operand(input, {m, k, batch}, a_order, padding, 1);
   const Matrix b = random_operand(input, {k, n, batch}, Order::column_major, padding, 2);
-  const Matrix before(output, {m, n, batch}, storage_for({m, n}, Order::column_major, padding));
+  const Order c_order = activation ? Order::row_major : Order::column_major;
+  const Matrix before(output, {m, n, batch}, storage_for({m, n}, c_order, padding));
+  const Matrix bias = Matrix::random(output, {1, n}, 4);
   detail::GemmProblem problem{detail::erase_scalar(1), a.operand(), b.operand(), detail::erase_scalar(0),
                               before.operand()};
   if (scaled) {
     reference::fill_random(before.operand(), 3);
     problem.alpha = scalar_for(output, 0.7, -0.4);
     problem.beta = scalar_for(output, -1.3, 0.6);
+  }
+  if (activation) {
+    problem.bias = detail::as_bias(bias.operand(), problem.c);
+    problem.activation = *activation;
   }
   if (const char* reason = why_unsupported(context, trial, problem)) {
     trial.detail = reason;
@@ -66,7 +73,13 @@ void multiply_and_judge(const Context& context, Trial& trial) {
   const Matrix after = before;
   detail::GemmProblem call = problem;
   call.c = after.operand();
-  detail::gemm(context, call, {trial.backend, precision});
+  if (activation) {
+    const detail::Operand vector = bias.operand();
+    detail::linear(context, {call.a, detail::transposed(call.b), &vector, call.c, *activation},
+                   {trial.backend, precision});
+  } else {
+    detail::gemm(context, call, {trial.backend, precision});
+  }
 
   trial.verdict = reference::judge(problem, after.operand(), criteria_for(trial));
   trial.result = trial.verdict.passed() && after.guards_intact() ? Result::passed : Result::failed;
@@ -83,12 +96,12 @@ std::span<const TrialTypes> trial_types() {
   constexpr Type complex128{Real::fp64, true};
   static constexpr auto types = std::to_array<TrialTypes>({
       {{Real::fp64}, {Real::fp64}},
-      {fp32, fp32},
-      {fp32, fp32, Precision::tf32},
+      {fp32, fp32, Precision::native, true},
+      {fp32, fp32, Precision::tf32, true},
       {fp32, fp32, Precision::fp16},
       {fp32, fp32, Precision::bf16},
-      {{Real::fp16}, {Real::fp16}},
-      {{Real::bf16}, {Real::bf16}},
+      {{Real::fp16}, {Real::fp16}, Precision::native, true},
+      {{Real::bf16}, {Real::bf16}, Precision::native, true},
       {{Real::e4m3}, fp32},
       {{Real::e5m2}, fp32},
       {complex64, complex64},
@@ -106,6 +119,17 @@ std::span<const TrialShape> trial_shapes() {
       {"aligned", 128, 128, 64, 1, Order::row_major, 0, false},
       {"batched", 6, 5, 7, 301, Order::column_major, 0, false},
       {"deep", 20, 12, 4100, 1, Order::row_major, 4, true},
+  });
+  return shapes;
+}
+
+std::span<const TrialShape> layer_shapes() {
+  static constexpr auto shapes = std::to_array<TrialShape>({
+      {"none", 3, 40, 1032, 1, Order::row_major, 0, false, Activation::none},
+      {"relu", 128, 128, 64, 1, Order::row_major, 0, false, Activation::relu},
+      {"gelu", 131, 67, 45, 1, Order::column_major, 3, false, Activation::gelu},
+      {"gelu_tanh", 6, 5, 7, 31, Order::row_major, 0, false, Activation::gelu_tanh},
+      {"silu", 20, 12, 4100, 1, Order::row_major, 4, false, Activation::silu},
   });
   return shapes;
 }

@@ -1,6 +1,7 @@
 // The products that inlay check runs, and the running of one.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 
@@ -16,6 +17,7 @@ struct TrialTypes {
   detail::Type input;
   detail::Type output;
   Precision precision = Precision::native;
+  bool has_layers = false;
 };
 
 struct TrialShape {
@@ -27,10 +29,14 @@ struct TrialShape {
   reference::Order a_order;
   i64 padding;  ///< Guard elements after each row or column.
   bool scaled;  ///< With an alpha and a beta; otherwise 1 and 0, over a C full of NaN.
+  /// With one, the trial is a linear layer with a bias and a row-major y.
+  std::optional<Activation> activation = {};
 };
 
 std::span<const TrialTypes> trial_types();
 std::span<const TrialShape> trial_shapes();
+/// One for each activation, which names it.
+std::span<const TrialShape> layer_shapes();
 
 enum class Result { skipped, passed, failed };
 

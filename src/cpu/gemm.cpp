@@ -41,6 +41,8 @@ class Product final : public Job {
   struct Block {
     i64 rows;
     i64 cols;
+    i64 first_row;
+    i64 first_col;
     const Word* a;
     const Word* b;
     std::byte* c;
@@ -65,12 +67,14 @@ class Product final : public Job {
         tile.depth = depth.count;
         Block block;
         block.cols = cols.count;
+        block.first_col = cols.first;
         block.b = fetch(plan_.b, b, cols, depth, workspace + buffers_.b);
         block.sums = reinterpret_cast<Word*>(workspace + buffers_.sums);
         block.is_first = p == 0;
         block.is_last = p + depth.count == plan_.depth;
         for (i64 i = 0; i < rows.count; i += plan_.block_rows) {
           block.rows = min(plan_.block_rows, rows.count - i);
+          block.first_row = rows.first + i;
           block.a = fetch(plan_.a, a, {rows.first + i, block.rows}, depth, workspace);
           block.c = output_at(c, rows.first + i, cols.first);
           block.sums = multiply(block, tile);
@@ -124,7 +128,7 @@ class Product final : public Job {
         family_.kernels[(tile.rows - 1) >> vector_shift][cols - 1](tile);
         if (block.is_last && !writes_c) {
           plan_.store(problem_, {tile.rows >> row_shift_, cols, sums, whole.rows >> row_shift_,
-                                 output_at(block.c, i, j)});
+                                 output_at(block.c, i, j), block.first_row + i, block.first_col + j});
         }
       }
     }
@@ -151,8 +155,8 @@ void multiply(const GemmProblem& problem, Precision precision, Type sum, const K
 
 void scale_output(const GemmProblem& problem, Type sum) {
   const Operand& c = problem.c;
-  if (problem.beta.real == 1 && problem.beta.imag == 0) return;
-  const Store store = store_for(sum, c.type);
+  if (problem.beta.real == 1 && problem.beta.imag == 0 && problem.activation == Activation::none) return;
+  const Store store = store_for(problem, sum);
   for (i64 item = 0; item < c.batch; ++item) {
     store(problem, {c.rows, c.cols, nullptr, 0, item_of(c, c.type.bytes(), item)});
   }
@@ -169,8 +173,9 @@ void gemm(const GemmProblem& problem, Precision precision, Isa isa, int threads)
   if (kernels == nullptr) throw Error(std::string("this CPU cannot run ") + name_of(isa) + " kernels");
   if (problem.c.rows == 0 || problem.c.cols == 0 || problem.c.batch == 0) return;
 
-  const GemmProblem product = arranged(problem);
+  GemmProblem product = arranged(problem);
   const Type sum = sum_type(product.a.type, product.b.type, product.c.type);
+  const std::vector<std::byte> bias = convert_bias(product, sum);
   if (only_scales(product, sum)) return scale_output(product, sum);
   if (sum.real == Real::fp32) return multiply<float>(product, precision, sum, *kernels, threads);
   if (sum.real == Real::fp64) return multiply<double>(product, precision, sum, *kernels, threads);

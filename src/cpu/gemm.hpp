@@ -8,7 +8,7 @@
 
 namespace inlay::detail::cpu {
 
-/// c = alpha·a·b + beta·c, for a validated problem in host memory. The bits depend on the instruction set,
+/// Computes a validated problem in host memory. The bits depend on the instruction set,
 /// but not on the threads or on an item's place in its batch. Any thread may call it at any time.
 /// Throws, before it writes anything, Error for a bad INLAY_CPU_ISA and std::bad_alloc.
 void gemm(const GemmProblem& problem, Precision precision);

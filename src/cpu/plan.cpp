@@ -85,15 +85,23 @@ bool kernels_can_store(const GemmProblem& problem, Type sum) {
   const Operand& c = problem.c;
   const bool same_type =
       sum.is_integer() ? c.type.is_integer() && c.type.bytes() == sum.bytes() : c.type == sum;
-  return same_type && c.row_stride == 1 && !c.conjugated && problem.alpha.imag == 0 && problem.beta.imag == 0;
+  const bool is_plain = problem.bias.data == nullptr && problem.activation == Activation::none;
+  return same_type && is_plain && c.row_stride == 1 && !c.conjugated && problem.alpha.imag == 0 &&
+         problem.beta.imag == 0;
 }
 
 }  // namespace
 
 GemmProblem arranged(const GemmProblem& problem) {
   const bool transposed = is_better_transposed(problem);
-  GemmProblem result{problem.alpha, transposed ? problem.b : problem.a, transposed ? problem.a : problem.b,
-                     problem.beta, problem.c};
+  GemmProblem result{problem.alpha,
+                     transposed ? problem.b : problem.a,
+                     transposed ? problem.a : problem.b,
+                     problem.beta,
+                     problem.c,
+                     problem.bias,
+                     problem.activation};
+  if (transposed) transpose(result.bias);
   for (Operand* x : {&result.a, &result.b, &result.c}) {
     if (transposed) transpose(*x);
     if (x->rows == 1) x->row_stride = 1;
@@ -132,7 +140,7 @@ Plan make_plan(const GemmProblem& problem, Precision precision, Type sum, const 
   plan.tile = plan.dot_products ? dot_products : outer_products;
   plan.a = in_place(a, {a_form, a.conjugated, a.row_stride, a.col_stride}, precision, sum);
   plan.b = in_place(b, {b_form, b.conjugated, b.col_stride, b.row_stride}, precision, sum);
-  plan.store = kernels_can_store(problem, sum) ? nullptr : store_for(sum, problem.c.type);
+  plan.store = kernels_can_store(problem, sum) ? nullptr : store_for(problem, sum);
 
   const auto is_small = [&](const Input& input) {
     return std::abs(input.depth_stride) * plan.depth <= small_bytes / plan.word_bytes;

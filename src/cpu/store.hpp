@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <inlay/host/operand.hpp>
+#include <vector>
 
 namespace inlay::detail::cpu {
 
@@ -13,12 +14,18 @@ struct Finished {
   const void* sums;  ///< Column-major. If it is null, c = beta·c.
   i64 sums_stride;
   std::byte* c;
+  i64 first_row = 0;  ///< In its item.
+  i64 first_col = 0;
 };
 
-/// c = alpha·sums + beta·c, with the scalars, strides and conjugation of `problem`.
+/// c = activation(alpha·sums + beta·c + bias), with the scalars, strides and conjugation of `problem`.
 using Store = void (*)(const GemmProblem& problem, const Finished& block);
 
-/// `sum` is a type that sum_type gives for `output`.
-Store store_for(Type sum, Type output);
+/// `sum` is the problem's sum_type.
+Store store_for(const GemmProblem& problem, Type sum);
+
+/// A Store reads the bias in the type that it scales in. This converts the problem's, and returns the memory
+/// that then holds it.
+std::vector<std::byte> convert_bias(GemmProblem& problem, Type sum);
 
 }  // namespace inlay::detail::cpu

@@ -60,6 +60,7 @@ int Kernel::blocks_per_multiprocessor(int) const { refuse(); }
 void encode(TensorMap&, const TensorShape&) { refuse(); }
 Code nvrtc_compile(const Program&, CodeKind) { refuse(); }
 bool cublas_gemm(const BlasGemm&, Device&, StreamHandle) { refuse(); }
+bool cublas_lt_gemm(const BlasGemm&, const BlasEpilogue&, Device&, StreamHandle, std::size_t) { refuse(); }
 Library open_cublas() { refuse(); }
 Library open_cublas_lt() { refuse(); }
 

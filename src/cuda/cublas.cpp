@@ -1,12 +1,16 @@
 #include "cuda/cublas.hpp"
 
+#include <cublasLt.h>
 #include <cublas_v2.h>
 
 #include <array>
+#include <cstdint>
+#include <optional>
 #include <thread>
 #include <vector>
 
 #include "cuda/driver.hpp"
+#include "cuda/memory.hpp"
 #include "text/text.hpp"
 
 #define INLAY_CUBLAS_FUNCTIONS(X) \
@@ -18,6 +22,17 @@
   X(cublasGemmEx_64)              \
   X(cublasGemmBatchedEx_64)       \
   X(cublasGemmStridedBatchedEx_64)
+
+// The header's Init functions are inline calls of these.
+#define INLAY_CUBLAS_LT_FUNCTIONS(X)       \
+  X(cublasLtMatmulDescInit_internal)       \
+  X(cublasLtMatmulDescSetAttribute)        \
+  X(cublasLtMatrixLayoutInit_internal)     \
+  X(cublasLtMatrixLayoutSetAttribute)      \
+  X(cublasLtMatmulPreferenceInit_internal) \
+  X(cublasLtMatmulPreferenceSetAttribute)  \
+  X(cublasLtMatmulAlgoGetHeuristic)        \
+  X(cublasLtMatmul)
 
 namespace inlay::detail::cuda {
 namespace {
@@ -173,6 +188,83 @@ cublasStatus_t enqueue(cublasHandle_t handle, const BlasGemm& call) {
                                            c.batch_stride, call.batch, compute, CUBLAS_GEMM_DEFAULT);
 }
 
+struct CublasLt {
+  INLAY_CUBLAS_LT_FUNCTIONS(INLAY_FUNCTION_POINTER)
+};
+
+std::optional<CublasLt> load_lt() {
+  CublasLt table;
+  Library library = open_cublas_lt();
+  INLAY_CUBLAS_LT_FUNCTIONS(INLAY_BIND_FUNCTION)
+  return library.status().loaded() ? std::optional(table) : std::nullopt;
+}
+
+/// A call in cuBLASLt's terms. Its descriptors need no destruction.
+class LtDescriptors {
+ public:
+  LtDescriptors(const CublasLt& api, const BlasGemm& call, const BlasEpilogue& epilogue,
+                std::uint64_t workspace_limit)
+      : api_(api), batch_(static_cast<std::int32_t>(call.batch)) {
+    const cudaDataType scale = call.output.real == Real::fp64 ? CUDA_R_64F : CUDA_R_32F;
+    note(api.cublasLtMatmulDescInit_internal(&operation, sizeof operation, compute_type(call), scale));
+    const auto set = [&](cublasLtMatmulDescAttributes_t attribute, auto value) {
+      note(api.cublasLtMatmulDescSetAttribute(&operation, attribute, &value, sizeof value));
+    };
+    set(CUBLASLT_MATMUL_DESC_TRANSA, static_cast<std::int32_t>(operation_of(call.a)));
+    set(CUBLASLT_MATMUL_DESC_TRANSB, static_cast<std::int32_t>(operation_of(call.b)));
+    const cublasLtEpilogue_t biased = epilogue.relu ? CUBLASLT_EPILOGUE_RELU_BIAS : CUBLASLT_EPILOGUE_BIAS;
+    const cublasLtEpilogue_t unbiased = epilogue.relu ? CUBLASLT_EPILOGUE_RELU : CUBLASLT_EPILOGUE_DEFAULT;
+    set(CUBLASLT_MATMUL_DESC_EPILOGUE,
+        static_cast<std::uint32_t>(epilogue.bias != nullptr ? biased : unbiased));
+    if (epilogue.bias != nullptr) set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, epilogue.bias);
+
+    note(api.cublasLtMatmulPreferenceInit_internal(&preference, sizeof preference));
+    prefer(CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, workspace_limit);
+    // The other schemes round the parts of a split sum to the output's type.
+    prefer(CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, std::uint32_t{CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE});
+    prefer(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, describe(a, call.a, call.input, call.m, call.k));
+    prefer(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES, describe(b, call.b, call.input, call.k, call.n));
+    const std::uint32_t alignment = describe(c, call.c, call.output, call.m, call.n);
+    prefer(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, alignment);
+    prefer(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES, alignment);
+  }
+
+  bool accepted() const { return accepted_; }
+
+  cublasLtMatmulDescOpaque_t operation{};
+  cublasLtMatmulPreferenceOpaque_t preference{};
+  cublasLtMatrixLayoutOpaque_t a{};
+  cublasLtMatrixLayoutOpaque_t b{};
+  cublasLtMatrixLayoutOpaque_t c{};
+
+ private:
+  void note(cublasStatus_t status) { accepted_ = accepted_ && status == CUBLAS_STATUS_SUCCESS; }
+
+  template <class T>
+  void prefer(cublasLtMatmulPreferenceAttributes_t attribute, T value) {
+    note(api_.cublasLtMatmulPreferenceSetAttribute(&preference, attribute, &value, sizeof value));
+  }
+
+  /// Returns the alignment of every column, which the heuristics cannot see.
+  std::uint32_t describe(cublasLtMatrixLayoutOpaque_t& layout, const BlasMatrix& matrix, Type type, i64 rows,
+                         i64 cols) {
+    if (matrix.operation != Operation::none) std::swap(rows, cols);
+    note(api_.cublasLtMatrixLayoutInit_internal(&layout, sizeof layout, data_type(type), rows, cols,
+                                                matrix.leading));
+    const auto set = [&](cublasLtMatrixLayoutAttribute_t attribute, auto value) {
+      note(api_.cublasLtMatrixLayoutSetAttribute(&layout, attribute, &value, sizeof value));
+    };
+    set(CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, batch_);
+    set(CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, std::int64_t{matrix.batch_stride});
+    const auto address = static_cast<i64>(address_of(matrix.data));
+    return power_of_two_in(address | (matrix.leading | matrix.batch_stride) * type.bytes() | 256);
+  }
+
+  const CublasLt& api_;
+  std::int32_t batch_;
+  bool accepted_ = true;
+};
+
 }  // namespace
 
 Library open_cublas() {
@@ -190,6 +282,34 @@ bool cublas_gemm(const BlasGemm& call, Device& device, StreamHandle stream) {
   cublasHandle_t handle = lease.handle();
   check_blas(cublas().cublasSetStream(handle, stream), device, "use the stream");
   const cublasStatus_t status = enqueue(handle, call);
+  if (status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ARCH_MISMATCH) return false;
+  check_blas(status, device, "multiply");
+  return true;
+}
+
+bool cublas_lt_gemm(const BlasGemm& call, const BlasEpilogue& epilogue, Device& device, StreamHandle stream,
+                    std::size_t workspace_limit) {
+  static const std::optional<CublasLt> api = load_lt();
+  if (!api) return false;
+  LtDescriptors shape(*api, call, epilogue, workspace_limit);
+  if (!shape.accepted()) return false;
+
+  // A handle of cuBLAS is documented to serve as one of cuBLASLt.
+  Lease lease(device);
+  auto* const handle = reinterpret_cast<cublasLtHandle_t>(lease.handle());
+  cublasLtMatmulHeuristicResult_t best{};
+  int found = 0;
+  const cublasStatus_t search = api->cublasLtMatmulAlgoGetHeuristic(
+      handle, &shape.operation, &shape.a, &shape.b, &shape.c, &shape.c, &shape.preference, 1, &best, &found);
+  if (search != CUBLAS_STATUS_SUCCESS || found == 0) return false;
+  const Buffer workspace = Buffer::if_possible(device, best.workspaceSize, stream);
+  if (workspace.size() < best.workspaceSize) return false;
+
+  const Factor alpha = factor_of(call.alpha, compute_type(call));
+  const Factor beta = factor_of(call.beta, compute_type(call));
+  const cublasStatus_t status = api->cublasLtMatmul(
+      handle, &shape.operation, &alpha, call.a.data, &shape.a, call.b.data, &shape.b, &beta, call.c.data,
+      &shape.c, call.c.data, &shape.c, &best.algo, workspace.data(), workspace.size(), stream);
   if (status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ARCH_MISMATCH) return false;
   check_blas(status, device, "multiply");
   return true;

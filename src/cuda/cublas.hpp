@@ -38,6 +38,16 @@ struct BlasGemm {
 /// it, and then nothing was enqueued.
 [[nodiscard]] bool cublas_gemm(const BlasGemm& call, Device& device, StreamHandle stream);
 
+/// What follows the product: max(x + bias, 0), or a part of that.
+struct BlasEpilogue {
+  const void* bias = nullptr;  ///< A tight column of the output's type, or null.
+  bool relu = false;
+};
+
+/// The same on cuBLASLt, for strided operands. False too if that library or its workspace cannot be had.
+[[nodiscard]] bool cublas_lt_gemm(const BlasGemm& call, const BlasEpilogue& epilogue, Device& device,
+                                  StreamHandle stream, std::size_t workspace_limit);
+
 // Open the libraries, for binding more of their functions: see INLAY_BIND_FUNCTION.
 Library open_cublas();
 Library open_cublas_lt();

@@ -16,10 +16,13 @@ bool is_tiny(const GemmProblem& problem) {
          most_tiny_multiplications;
 }
 
-const char* why_not_cpu(const Placement& placement) {
-  if (placement.c.elements == MemoryKind::device) return "c is in device memory";
-  if (placement.a.elements == MemoryKind::device) return "a is in device memory";
-  return placement.b.elements == MemoryKind::device ? "b is in device memory" : nullptr;
+/// The name of an operand that keeps the CPU from running, or null.
+const char* first_in_device_memory(const Situation& situation) {
+  const Placement& placement = situation.placement;
+  if (placement.c.elements == MemoryKind::device) return situation.names.c;
+  if (placement.a.elements == MemoryKind::device) return situation.names.a;
+  if (placement.b.elements == MemoryKind::device) return situation.names.b;
+  return placement.has_bias_in(MemoryKind::device) ? "bias" : nullptr;
 }
 
 const char* why_unfit_for_cublas(const GemmProblem& problem, const Options& options,
@@ -29,7 +32,6 @@ const char* why_unfit_for_cublas(const GemmProblem& problem, const Options& opti
 }
 
 const char* why_not_demanded(const GemmProblem& problem, const Options& options, const Situation& situation) {
-  if (options.backend == Backend::cpu) return why_not_cpu(situation.placement);
   if (situation.no_gpu != nullptr) return situation.no_gpu;
   if (options.backend == Backend::inlay) return situation.no_nvrtc();
   const char* unfit = why_unfit_for_cublas(problem, options, situation);
@@ -37,11 +39,10 @@ const char* why_not_demanded(const GemmProblem& problem, const Options& options,
 }
 
 Report cpu_as_last_resort(const Situation& situation, const char* reason, const char* other_reason) {
-  const char* obstacle = why_not_cpu(situation.placement);
-  if (obstacle == nullptr) return {Backend::cpu, reason};
-  throw Error(other_reason == nullptr
-                  ? text("gemm: no backend can run: {}; {}", obstacle, reason)
-                  : text("gemm: no backend can run: {}; {}; {}", obstacle, reason, other_reason));
+  const char* name = first_in_device_memory(situation);
+  if (name == nullptr) return {Backend::cpu, reason};
+  const std::string message = text("no backend can run: {} is in device memory; {}", name, reason);
+  throw Refusal(other_reason == nullptr ? message : text("{}; {}", message, other_reason));
 }
 
 Report choose_automatically(const GemmProblem& problem, const Options& options, const Situation& situation) {
@@ -72,12 +73,15 @@ Report choose_automatically(const GemmProblem& problem, const Options& options, 
 }  // namespace
 
 void refuse_backend(Backend demanded, const char* obstacle) {
-  throw Error(text("gemm: the {} backend cannot run: {}", name_of(demanded), obstacle));
+  throw Refusal(text("the {} backend cannot run: {}", name_of(demanded), obstacle));
 }
 
 Report choose_backend(const GemmProblem& problem, const Options& options, const Situation& situation) {
   if (options.backend == Backend::automatic) return choose_automatically(problem, options, situation);
-  if (const char* obstacle = why_not_demanded(problem, options, situation)) {
+  if (options.backend == Backend::cpu) {
+    const char* name = first_in_device_memory(situation);
+    if (name != nullptr) refuse_backend(Backend::cpu, text("{} is in device memory", name).c_str());
+  } else if (const char* obstacle = why_not_demanded(problem, options, situation)) {
     refuse_backend(options.backend, obstacle);
   }
   return {options.backend, "it was asked for"};

@@ -18,13 +18,16 @@ struct Situation {
   // Loading a library is slow, so these are asked only if the answer matters.
   const char* (*no_nvrtc)() = nullptr;
   const char* (*no_cublas)() = nullptr;
+
+  Names names = {};
 };
 
 inline constexpr const char* cublas_declined_reason = "cuBLAS answered that it does not support the product";
 
 [[noreturn]] void refuse_backend(Backend demanded, const char* obstacle);
 
-/// For a valid, simplified problem as_staged. Throws if the demanded backend cannot run it, or none can.
+/// For a valid, simplified problem as_staged. Throws a Refusal if the demanded backend cannot run it, or none
+/// can.
 Report choose_backend(const GemmProblem& problem, const Options& options, const Situation& situation);
 
 }  // namespace inlay::detail

@@ -6,6 +6,7 @@
 
 #include "cuda/cublas.hpp"
 #include "cuda/memory.hpp"
+#include "host/finish_sums.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -63,8 +64,8 @@ bool fill_in(BlasGemm& call, const Operand& a, const Operand& b, const Operand& 
   return true;
 }
 
-/// A row-major c is computed as cᵀ = bᵀ·aᵀ.
-std::optional<BlasGemm> as_call(const GemmProblem& problem) {
+/// The problem as it stands, if its c is column-major.
+std::optional<BlasGemm> as_direct_call(const GemmProblem& problem) {
   const auto& [alpha, a, b, beta, c, bias, activation] = problem;
   BlasGemm call;
   call.input = a.type;
@@ -73,8 +74,27 @@ std::optional<BlasGemm> as_call(const GemmProblem& problem) {
   call.indirect = c.indirect;
   call.alpha = alpha;
   call.beta = beta;
-  if (fill_in(call, a, b, c) || fill_in(call, transposed(b), transposed(a), transposed(c))) return call;
+  if (fill_in(call, a, b, c)) return call;
   return {};
+}
+
+/// A row-major c is computed as cᵀ = bᵀ·aᵀ.
+std::optional<BlasGemm> as_call(const GemmProblem& problem) {
+  const std::optional<BlasGemm> call = as_direct_call(problem);
+  return call ? call : as_direct_call(transposed(problem));
+}
+
+/// cuBLASLt adds one tight column of c's type to every column of c.
+bool has_blas_bias(const GemmProblem& problem) {
+  const Operand column = vector_of(problem.bias);
+  return column.type == problem.c.type && column.cols == 1 &&
+         (problem.c.rows == 1 || column.row_stride == 1) &&
+         reinterpret_cast<std::uintptr_t>(column.data) % 16 == 0;
+}
+
+Precision blas_precision(Type input, Precision precision, int sm) {
+  if (input.real == Real::tf32) return Precision::tf32;
+  return precision == Precision::bf16 && sm < 80 ? Precision::native : precision;
 }
 
 /// cuBLAS promises nothing for K = 0, and has left c unscaled. So it multiplies zeros instead.
@@ -115,6 +135,12 @@ const char* why_not_arrays(const GemmProblem& problem, Precision precision) {
 
 const char* why_not_cublas(const GemmProblem& problem, Precision precision, int sm) {
   const auto& [alpha, a, b, beta, c, bias, activation] = problem;
+  if (is_linear(problem)) {
+    if (a.indirect || b.indirect || c.indirect) return "cuBLAS takes no array of pointers in a layer";
+    if (a.type.is_integer()) return "cuBLAS has no layer of these types";
+    return why_not_cublas({whole_number(1), a, b, {}, padded_sums(problem, c.rows, c.cols, c.batch)},
+                          precision, sm);
+  }
   if (!has_types(a.type, b.type, c.type, sm)) return "cuBLAS has no product of these types";
   if (a.indirect || b.indirect || c.indirect) {
     if (const char* obstacle = why_not_arrays(problem, precision)) return obstacle;
@@ -135,9 +161,27 @@ bool cublas_gemm(const GemmProblem& problem, Precision precision, cuda::Device& 
   }
   std::optional<BlasGemm> call = as_call(problem);
   if (!call) return false;
-  if (precision == Precision::bf16 && device.facts().sm < 80) precision = Precision::native;
-  call->precision = problem.a.type.real == Real::tf32 ? Precision::tf32 : precision;
+  call->precision = blas_precision(problem.a.type, precision, device.facts().sm);
   return cuda::cublas_gemm(*call, device, stream);
+}
+
+bool cublas_fused(const GemmProblem& problem, Precision precision, cuda::Device& device,
+                  cuda::StreamHandle stream, std::size_t workspace_limit) {
+  // Its GELU is the tanh form, with no stated accuracy. A batch must fit one dimension of a grid.
+  constexpr i64 most_items = 65'535;
+  const int sm = device.facts().sm;
+  const bool relu = problem.activation == Activation::relu;
+  if ((!relu && problem.activation != Activation::none) || problem.a.cols == 0 ||
+      problem.c.batch > most_items || !has_types(problem.a.type, problem.b.type, problem.c.type, sm)) {
+    return false;
+  }
+  for (const GemmProblem& form : {problem, transposed(problem)}) {
+    std::optional<BlasGemm> call = as_direct_call(form);
+    if (!call || (has_bias(form) && !has_blas_bias(form))) continue;
+    call->precision = blas_precision(problem.a.type, precision, sm);
+    return cuda::cublas_lt_gemm(*call, {form.bias.data, relu}, device, stream, workspace_limit);
+  }
+  return false;
 }
 
 }  // namespace inlay::detail

@@ -11,9 +11,16 @@ namespace inlay::detail {
 /// It does not load cuBLAS.
 const char* why_not_cublas(const GemmProblem& problem, Precision precision, int sm);
 
-/// Enqueues a problem that why_not_cublas accepts, or a tile of one, with the device's context current.
+/// Enqueues a plain product that why_not_cublas accepts, or a tile of one, with the device's context current.
 /// False if cuBLAS declines it after all, and then c is unchanged.
 [[nodiscard]] bool cublas_gemm(const GemmProblem& problem, Precision precision, cuda::Device& device,
                                cuda::StreamHandle stream);
+
+/// The same for a layer, in one of cuBLASLt's epilogues. False too if none has the layer's meaning.
+[[nodiscard]] bool cublas_fused(const GemmProblem& problem, Precision precision, cuda::Device& device,
+                                cuda::StreamHandle stream, std::size_t workspace_limit);
+
+inline constexpr const char* later_tile_declined =
+    "cuBLAS declined a later tile of the product, so the output may be partly written";
 
 }  // namespace inlay::detail

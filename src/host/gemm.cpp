@@ -5,6 +5,7 @@
 #include "cuda/stream.hpp"
 #include "host/choice.hpp"
 #include "host/cublas_gemm.hpp"
+#include "host/cublas_linear.hpp"
 #include "host/own_gemm.hpp"
 #include "host/staging.hpp"
 #include "host/validate.hpp"
@@ -18,18 +19,19 @@ void wait_for_stream(cuda::Device& device, cuda::StreamHandle stream) {
   if (!device.is_active()) return;
   const cuda::DeviceScope scope(device);
   if (cuda::is_capturing(stream)) {
-    throw Error("gemm: the stream is being captured, so the call can use neither host memory nor the CPU");
+    throw Refusal("the stream is being captured, so the call can use neither host memory nor the CPU");
   }
   cuda::synchronize(stream);
 }
 
 class Call {
  public:
-  Call(const Context& context, const GemmProblem& problem, const Options& options)
+  Call(const Context& context, const GemmProblem& problem, const Options& options, const Names& names)
       : context_(context),
         problem_(simplified(problem)),
         options_(options),
         device_(context.has_gpu() ? &cuda::Device::get(context.device()) : nullptr) {
+    situation_.names = names;
     situation_.no_nvrtc = [] { return cuda::nvrtc_status().obstacle(); };
     situation_.no_cublas = [] { return cuda::cublas_status().obstacle(); };
     if (device_ == nullptr) {
@@ -68,29 +70,35 @@ class Call {
 
   void place_operands() {
     Placement& placement = situation_.placement;
-    placement = locate(problem_, context_.device());
-    if (placement.touches_host() && is_capturing()) placement = locate(problem_, context_.device(), true);
+    placement = locate(problem_, situation_.names, context_.device());
+    if (placement.touches_host() && is_capturing()) {
+      placement = locate(problem_, situation_.names, context_.device(), true);
+    }
     const bool cpu_only = device_ == nullptr || options_.backend == Backend::cpu;
     if (!cpu_only && !placement.touches_host()) return;
     wait_once();
-    inspect_arrays(problem_, placement, context_.device(), cpu_only);
+    inspect_arrays(problem_, placement, situation_.names, context_.device(), cpu_only);
   }
 
   /// False if cuBLAS declined before anything was written.
   bool run_on_gpu() {
     const cuda::DeviceScope scope(*device_);
     if (!situation_.placement.touches_host()) return multiply(problem_, context_.workspace_limit());
-    return stage_gemm(problem_, situation_.placement, context_.workspace_limit(), *device_, context_.stream(),
+    const std::size_t limit = context_.workspace_limit();
+    const bool needs_sums = report_.backend == Backend::cublas && is_linear(problem_);
+    const std::size_t reserved = needs_sums ? std::min(limit / 2, cublas_linear_bytes) : 0;
+    return stage_gemm(problem_, situation_.placement, {limit, reserved}, *device_, context_.stream(),
                       [this](const GemmProblem& tile, std::size_t spare) { return multiply(tile, spare); });
   }
 
   bool multiply(const GemmProblem& tile, std::size_t spare_bytes) {
     if (report_.backend == Backend::cublas) {
-      if (cublas_gemm(tile, options_.precision, *device_, context_.stream())) return has_begun_ = true;
+      const bool taken =
+          is_linear(tile) ? cublas_linear(tile, options_.precision, *device_, context_.stream(), spare_bytes)
+                          : cublas_gemm(tile, options_.precision, *device_, context_.stream());
+      if (taken) return has_begun_ = true;
       if (!has_begun_) return false;
-      if (options_.backend == Backend::cublas) {
-        throw Error("gemm: cuBLAS declined a later tile of the product, so c may be partly written");
-      }
+      if (options_.backend == Backend::cublas) throw Refusal(later_tile_declined);
       report_ = {Backend::inlay, cublas_declined_reason};
     }
     own_gemm(tile, options_.precision, *device_, context_.stream(), spare_bytes);
@@ -107,16 +115,29 @@ class Call {
   bool has_begun_ = false;
 };
 
-}  // namespace
-
-Report gemm(const Context& context, const GemmProblem& problem, const Options& options) {
-  const cuda::TraceRange range("inlay::gemm");
-  validate(problem, options);
-  if (!is_empty(problem.c)) return Call(context, problem, options).run();
+Report run(const Context& context, const GemmProblem& problem, const Options& options, const Names& names) {
+  if (!is_empty(problem.c)) return Call(context, problem, options, names).run();
 
   const bool demands_gpu = options.backend == Backend::inlay || options.backend == Backend::cublas;
   if (demands_gpu && !context.has_gpu()) refuse_backend(options.backend, context.why_no_gpu());
   return {demands_gpu ? options.backend : Backend::cpu, "the output is empty"};
+}
+
+}  // namespace
+
+Report gemm(const Context& context, const GemmProblem& problem, const Options& options) try {
+  const cuda::TraceRange range("inlay::gemm");
+  validate(problem, options, {});
+  return run(context, problem, options, {});
+} catch (const Refusal& refusal) {
+  throw Error(std::string("gemm: ") + refusal.what());
+}
+
+Report linear(const Context& context, const LinearProblem& problem, const Options& options) try {
+  const cuda::TraceRange range("inlay::linear");
+  return run(context, validated(problem, options), options, linear_names);
+} catch (const Refusal& refusal) {
+  throw Error(std::string("linear: ") + refusal.what());
 }
 
 }  // namespace inlay::detail

@@ -12,8 +12,10 @@ namespace inlay::detail {
 
 inline bool is_empty(const Operand& x) { return x.rows == 0 || x.cols == 0 || x.batch == 0; }
 
+inline bool has_bias(const GemmProblem& problem) { return problem.bias.data != nullptr; }
+
 inline bool is_linear(const GemmProblem& problem) {
-  return problem.bias.data != nullptr || problem.activation != Activation::none;
+  return has_bias(problem) || problem.activation != Activation::none;
 }
 
 inline bool equals(const Scalar& x, double value) { return x.real == value && x.imag == 0; }
@@ -44,6 +46,26 @@ inline Operand transposed(Operand x) {
   std::swap(x.rows, x.cols);
   std::swap(x.row_stride, x.col_stride);
   return x;
+}
+
+/// cᵀ = bᵀ·aᵀ, which writes the same elements.
+inline GemmProblem transposed(const GemmProblem& x) {
+  return {x.alpha,         transposed(x.b),    transposed(x.a), x.beta,
+          transposed(x.c), transposed(x.bias), x.activation};
+}
+
+/// One row or one column, repeated to the shape of `c`.
+inline Operand as_bias(Operand vector, const Operand& c) {
+  if (std::exchange(vector.rows, c.rows) == 1) vector.row_stride = 0;
+  if (std::exchange(vector.cols, c.cols) == 1) vector.col_stride = 0;
+  return vector;
+}
+
+/// The row or the column that a bias repeats.
+inline Operand vector_of(Operand bias) {
+  if (bias.row_stride == 0) bias.rows = 1;
+  if (bias.col_stride == 0) bias.cols = 1;
+  return bias;
 }
 
 /// Whether neighbours in a row are nearer in memory than neighbours in a column.

@@ -11,8 +11,8 @@ namespace {
 MemoryKind kind_of(const char* name, const void* pointer, int device) {
   const cuda::Location location = cuda::locate(pointer);
   if (location.kind == MemoryKind::device && device >= 0 && location.device != device) {
-    throw Error(text("gemm: {} is in the memory of GPU {}, but the context runs on GPU {}", name,
-                     location.device, device));
+    throw Refusal(
+        text("{} is in the memory of GPU {}, but the context runs on GPU {}", name, location.device, device));
   }
   return location.kind;
 }
@@ -31,8 +31,8 @@ MemoryKind kind_of_items(const char* name, const Operand& x, int device) {
     if (page_of(i) == page_of(i - 1)) continue;
     const MemoryKind kind = kind_of(name, start_of(x, i), device);
     if ((kind == MemoryKind::host) != (all == MemoryKind::host)) {
-      throw Error(text("gemm: {0}[{1}] is in host memory and {0}[{2}] is not: an array cannot mix them", name,
-                       kind == MemoryKind::host ? i : 0, kind == MemoryKind::host ? 0 : i));
+      throw Refusal(text("{0}[{1}] is in host memory and {0}[{2}] is not: an array cannot mix them", name,
+                         kind == MemoryKind::host ? i : 0, kind == MemoryKind::host ? 0 : i));
     }
     if (kind == MemoryKind::device) all = kind;
   }
@@ -41,13 +41,19 @@ MemoryKind kind_of_items(const char* name, const Operand& x, int device) {
 
 }  // namespace
 
-Placement locate(const GemmProblem& problem, int device, bool capturing) {
-  const Place c = place_of("c", problem.c, device, capturing);
-  if (problem.a.cols == 0) return {c, c, c};
-  return {place_of("a", problem.a, device, capturing), place_of("b", problem.b, device, capturing), c};
+Placement locate(const GemmProblem& problem, const Names& names, int device, bool capturing) {
+  const Place c = place_of(names.c, problem.c, device, capturing);
+  Placement placement{c, c, c};
+  if (problem.a.cols > 0) {
+    placement.a = place_of(names.a, problem.a, device, capturing);
+    placement.b = place_of(names.b, problem.b, device, capturing);
+  }
+  if (has_bias(problem)) placement.bias = place_of("bias", problem.bias, device, capturing);
+  return placement;
 }
 
-void inspect_arrays(GemmProblem& problem, Placement& placement, int device, bool read_managed) {
+void inspect_arrays(GemmProblem& problem, Placement& placement, const Names& names, int device,
+                    bool read_managed) {
   const auto is_visible = [&](const Operand& x, Place place) {
     return !x.indirect || place.data == MemoryKind::host ||
            (read_managed && place.data == MemoryKind::managed);
@@ -64,13 +70,17 @@ void inspect_arrays(GemmProblem& problem, Placement& placement, int device, bool
     place.data = place.elements;
   };
 
-  inspect("a", problem.a, placement.a);
-  inspect("b", problem.b, placement.b);
-  inspect("c", problem.c, placement.c);
+  inspect(names.a, problem.a, placement.a);
+  inspect(names.b, problem.b, placement.b);
+  inspect(names.c, problem.c, placement.c);
   if (is_visible(problem.c, placement.c)) {
-    if (problem.c.indirect) validate_distinct(problem.c);
-    if (problem.a.cols > 0 && is_visible(problem.a, placement.a)) validate_apart(problem.c, "a", problem.a);
-    if (problem.a.cols > 0 && is_visible(problem.b, placement.b)) validate_apart(problem.c, "b", problem.b);
+    const auto check = [&](const char* name, const Operand& input, Place place) {
+      if (problem.a.cols > 0 && is_visible(input, place)) validate_apart(names.c, problem.c, name, input);
+    };
+    if (problem.c.indirect) validate_distinct(names.c, problem.c);
+    check(names.a, problem.a, placement.a);
+    check(names.b, names.b_is_transposed ? transposed(problem.b) : problem.b, placement.b);
+    if (has_bias(problem)) validate_apart(names.c, problem.c, "bias", transposed(vector_of(problem.bias)));
   }
   unwrap(problem.a, placement.a);
   unwrap(problem.b, placement.b);
@@ -82,6 +92,9 @@ GemmProblem as_staged(GemmProblem problem, const Placement& placement) {
   if (placement.a.elements == MemoryKind::host) problem.a = packed_at(problem.a, nullptr);
   if (placement.b.elements == MemoryKind::host) problem.b = packed_at(problem.b, nullptr);
   if (placement.c.elements == MemoryKind::host) problem.c = packed_at(problem.c, nullptr);
+  if (placement.has_bias_in(MemoryKind::host)) {
+    problem.bias = as_bias(packed_at(vector_of(problem.bias), problem.bias.data), problem.c);
+  }
   return problem;
 }
 

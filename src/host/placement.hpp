@@ -1,8 +1,11 @@
 // Which memory the operands of a product lie in.
 #pragma once
 
+#include <optional>
+
 #include "cuda/memory.hpp"
 #include "host/operands.hpp"
+#include "host/refusal.hpp"
 
 namespace inlay::detail {
 
@@ -19,22 +22,28 @@ struct Placement {
   Place a;
   Place b;
   Place c;
+  std::optional<Place> bias = {};
 
-  bool touches_host() const { return a.touches_host() || b.touches_host() || c.touches_host(); }
+  bool has_bias_in(MemoryKind kind) const { return bias && bias->elements == kind; }
+  bool touches_host() const {
+    return a.touches_host() || b.touches_host() || c.touches_host() || has_bias_in(MemoryKind::host);
+  }
   bool any_elements_in(MemoryKind kind) const {
-    return a.elements == kind || b.elements == kind || c.elements == kind;
+    return a.elements == kind || b.elements == kind || c.elements == kind || has_bias_in(kind);
   }
 };
 
 /// Reads no array of pointers, and takes its matrices to be in device memory. Empty inputs go with c.
 /// Throws if memory belongs to a GPU other than `device`, which is -1 for none.
-Placement locate(const GemmProblem& problem, int device, bool capturing = false);
+Placement locate(const GemmProblem& problem, const Names& names, int device, bool capturing = false);
 
 /// Reads the arrays of pointers that are in host memory, and with `read_managed` those in managed memory.
 /// Validates their items, and locates them. An array of one pointer is replaced by its matrix.
-void inspect_arrays(GemmProblem& problem, Placement& placement, int device, bool read_managed);
+void inspect_arrays(GemmProblem& problem, Placement& placement, const Names& names, int device,
+                    bool read_managed);
 
-/// The product as a GPU backend will see it: operands in host memory are packed, and their pointers are null.
+/// The product as a GPU backend will see it: operands in host memory are packed, and their pointers are null,
+/// except that of the bias.
 GemmProblem as_staged(GemmProblem problem, const Placement& placement);
 
 }  // namespace inlay::detail

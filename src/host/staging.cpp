@@ -7,8 +7,8 @@
 #include "cpu/gemm.hpp"
 #include "cpu/visit.hpp"
 #include "cuda/stream.hpp"
+#include "host/finish_sums.hpp"
 #include "host/own_gemm.hpp"
-#include "host/staging_plan.hpp"
 #include "host/transfer.hpp"
 
 namespace inlay::detail {
@@ -113,7 +113,8 @@ class Stager {
         workspace_(device, plan.bytes, stream),
         a_(problem.a, placement.a, at(0), stream),
         b_(problem.b, placement.b, at(plan.b_offset), stream),
-        c_(problem.c, placement.c, at(plan.c_offset), stream) {}
+        c_(problem.c, placement.c, at(plan.c_offset), stream),
+        bias_(vector_of(problem.bias), placement.bias.value_or(Place{}), at(plan.bias_offset), stream) {}
 
   bool run() {
     const Operand& c = problem_.c;
@@ -133,21 +134,34 @@ class Stager {
  private:
   void* at(std::size_t offset) const { return static_cast<std::byte*>(workspace_.data()) + offset; }
 
+  /// The problem with a block of c and of the bias, as the GPU can reach them.
+  GemmProblem with_output(const Block& block) {
+    GemmProblem tile = problem_;
+    tile.c = c_.bring(block, !equals(problem_.beta, 0));
+    if (has_bias(problem_)) {
+      const auto along = [](Range range, i64 stride) { return stride == 0 ? Range{0, 1} : range; };
+      const Operand& bias = problem_.bias;
+      tile.bias = as_bias(
+          bias_.bring({{0, 1}, along(block.rows, bias.row_stride), along(block.cols, bias.col_stride)}),
+          tile.c);
+    }
+    return tile;
+  }
+
   bool compute(const Block& block) {
     const Range depth{0, problem_.a.cols};
-    const GemmProblem tile{problem_.alpha, a_.bring({block.items, block.rows, depth}),
-                           b_.bring({block.items, depth, block.cols}), problem_.beta,
-                           c_.bring(block, !equals(problem_.beta, 0))};
+    GemmProblem tile = with_output(block);
+    tile.a = a_.bring({block.items, block.rows, depth});
+    tile.b = b_.bring({block.items, depth, block.cols});
     if (!multiply_(tile, spare_bytes_)) return false;
     c_.send_back();
     return true;
   }
 
-  /// The panels' products gather in the type of the sums, so that c is still rounded only once.
+  /// The panels' products gather in the type of the sums, so that c is still finished and rounded only once.
   bool compute_in_panels(const Block& block) {
     const Operand output = c_.part(block);
-    Operand sums = packed_at(output, at(plan_.c_offset));
-    sums.type = sum_type(problem_.a.type, problem_.b.type, output.type);
+    const Operand sums = sums_of(problem_, output, at(plan_.sums_offset));
     for (i64 first = 0; first < problem_.a.cols; first += plan_.tile.k) {
       const Range depth = range_at(first, plan_.tile.k, problem_.a.cols);
       const GemmProblem panel{whole_number(1), a_.bring({block.items, block.rows, depth}),
@@ -155,7 +169,12 @@ class Stager {
                               sums};
       if (!multiply_(panel, spare_bytes_)) return false;
     }
-    finish(sums, output);
+    if (is_linear(problem_)) {
+      finish_sums(sums, with_output(block), device_, stream_);
+      c_.send_back();
+    } else {
+      finish(sums, output);
+    }
     return true;
   }
 
@@ -190,21 +209,22 @@ class Stager {
   Lane a_;
   Lane b_;
   Lane c_;
+  Lane bias_;
 };
 
 }  // namespace
 
-bool stage_gemm(const GemmProblem& problem, const Placement& placement, std::size_t limit,
+bool stage_gemm(const GemmProblem& problem, const Placement& placement, Allowance allowance,
                 cuda::Device& device, cuda::StreamHandle stream, const TileProduct& multiply) {
-  StagingPlan plan = plan_staging(problem, placement, limit);
+  StagingPlan plan = plan_staging(problem, placement, allowance);
   if (plan.bytes > small_workspace) {
     // Half, since the backend and other threads need memory too.
     const std::size_t spare = std::max(small_workspace, device.free_bytes() / 2);
-    if (plan.bytes > spare) plan = plan_staging(problem, placement, spare);
+    if (plan.bytes > spare) plan = plan_staging(problem, placement, {spare});
   }
   bool done = false;
   try {
-    done = Stager(problem, placement, plan, limit, device, stream, multiply).run();
+    done = Stager(problem, placement, plan, allowance.limit, device, stream, multiply).run();
   } catch (...) {
     cuda::synchronize(stream);  // no copy may outlive the call
     throw;

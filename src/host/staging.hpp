@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "cuda/device.hpp"
-#include "host/placement.hpp"
+#include "host/staging_plan.hpp"
 
 namespace inlay::detail {
 
@@ -13,9 +13,9 @@ namespace inlay::detail {
 using TileProduct = std::function<bool(const GemmProblem&, std::size_t spare_bytes)>;
 
 /// For a valid, simplified problem that is not empty, with the device's context current. Borrows at most
-/// `limit` bytes of device memory, and returns when c is complete. False if `multiply` declined: c is then
+/// the limit of device memory, and returns when c is complete. False if `multiply` declined: c is then
 /// unchanged.
-[[nodiscard]] bool stage_gemm(const GemmProblem& problem, const Placement& placement, std::size_t limit,
+[[nodiscard]] bool stage_gemm(const GemmProblem& problem, const Placement& placement, Allowance allowance,
                               cuda::Device& device, cuda::StreamHandle stream, const TileProduct& multiply);
 
 }  // namespace inlay::detail

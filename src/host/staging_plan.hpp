@@ -15,17 +15,32 @@ struct Tile {
   i64 k = 0;
 };
 
+/// About half, and a multiple of 16 where it can be, so that panels stay aligned for tensor cores.
+inline i64 halved(i64 size) {
+  return size > 16 ? round_up<i64>(ceil_div<i64>(size, 2), 16) : ceil_div<i64>(size, 2);
+}
+
 struct StagingPlan {
   Tile tile;
-  // Offsets in the workspace, which a's part begins. If K is cut, c's part holds unrounded sums instead, and
-  // is followed by one element.
+  // Offsets in the workspace, which a's part begins. If K is cut, there are unrounded sums and one element
+  // more, and only a layer's c has a part.
   std::size_t b_offset = 0;
+  std::size_t bias_offset = 0;
   std::size_t c_offset = 0;
+  std::size_t sums_offset = 0;
   std::size_t one_offset = 0;
   std::size_t bytes = 0;
 };
 
-/// Throws if not even one element of each operand fits in `limit` bytes.
-StagingPlan plan_staging(const GemmProblem& problem, const Placement& placement, std::size_t limit);
+struct Allowance {
+  std::size_t limit;
+  std::size_t reserved = 0;  ///< The part of the limit that is left to the backend.
+};
+
+/// The unrounded sums of a block of c, whose K is cut.
+Operand sums_of(const GemmProblem& problem, const Operand& block, void* data);
+
+/// Throws if not even one element of each operand fits.
+StagingPlan plan_staging(const GemmProblem& problem, const Placement& placement, Allowance allowance);
 
 }  // namespace inlay::detail

@@ -14,7 +14,7 @@ namespace {
 
 template <class... Arguments>
 [[noreturn, gnu::cold]] void refuse(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-  throw Error("gemm: " + text(format, std::forward<Arguments>(arguments)...));
+  throw Refusal(text(format, std::forward<Arguments>(arguments)...));
 }
 
 std::uintptr_t address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
@@ -51,29 +51,38 @@ void check_operand(const char* name, const Operand& x) {
   }
 }
 
-void check_shapes(const Operand& a, const Operand& b, const Operand& c) {
-  if (a.cols != b.rows) {
-    refuse("a is {}x{} and b is {}x{}: a's columns must equal b's rows", a.rows, a.cols, b.rows, b.cols);
+/// `b` is the caller's.
+void check_shapes(const Operand& a, const Operand& b, const Operand& c, const Names& names) {
+  const Operand factor = names.b_is_transposed ? transposed(b) : b;
+  if (a.cols != factor.rows) {
+    refuse("{0} is {1}x{2} and {3} is {4}x{5}: {0}'s columns must equal {3}'s {6}", names.a, a.rows, a.cols,
+           names.b, b.rows, b.cols, names.b_is_transposed ? "columns" : "rows");
   }
-  if (c.rows != a.rows || c.cols != b.cols) {
-    refuse("c is {}x{}, but the product of a and b is {}x{}", c.rows, c.cols, a.rows, b.cols);
+  if (c.rows != a.rows || c.cols != factor.cols) {
+    refuse("{} is {}x{}, but the product of {} and {}{} is {}x{}", names.c, c.rows, c.cols, names.a, names.b,
+           names.b_is_transposed ? " transposed" : "", a.rows, factor.cols);
   }
 }
 
-void check_input(const char* name, const Operand& x, const Operand& c, Precision precision) {
+void check_input(const char* name, const Operand& x, const char* c_name, const Operand& c,
+                 Precision precision) {
   if (x.batch != 1 && x.batch != c.batch) {
-    refuse("{} has a batch of {} and c of {}: they must be equal, or {}'s must be 1", name, x.batch, c.batch,
-           name);
+    refuse("{0} has a batch of {1} and {2} of {3}: they must be equal, or {0}'s must be 1", name, x.batch,
+           c_name, c.batch);
   }
   if (x.type.complex && !c.type.complex) {
-    refuse("{} is {}, so c must be complex, not {}", name, name_of(x.type), name_of(c.type));
+    refuse("{} is {}, so {} must be complex, not {}", name, name_of(x.type), c_name, name_of(c.type));
   }
   if (!x.type.is_integer() && c.type.is_integer()) {
-    refuse("{} is {}, so c must be floating-point, not {}", name, name_of(x.type), name_of(c.type));
+    refuse("{} is {}, so {} must be floating-point, not {}", name, name_of(x.type), c_name, name_of(c.type));
   }
   if (precision != Precision::native && x.type.real != Real::fp32) {
     refuse("precision {} is for fp32 inputs, and {} is {}", name_of(precision), name, name_of(x.type));
   }
+}
+
+void check_real(const char* name, const Operand& x) {
+  if (x.type.complex) refuse("{} is {}, but must be real", name, name_of(x.type));
 }
 
 void check_scalar(const char* name, const Scalar& x, Type output) {
@@ -97,11 +106,11 @@ void check_options(const Options& options) {
 const char* verb_for(Overlap overlap) { return overlap == Overlap::certain ? "overlaps" : "may overlap"; }
 
 /// Both are strided.
-void check_apart(const Operand& c, const char* name, const Operand& input) {
+void check_apart(const char* c_name, const Operand& c, const char* name, const Operand& input) {
   const Overlap found = overlap_between(c, input);
   if (found == Overlap::none) return;
-  refuse("c ({}x{} at {:#x}) {} {} ({}x{} at {:#x})", c.rows, c.cols, address_of(c.data), verb_for(found),
-         name, input.rows, input.cols, address_of(input.data));
+  refuse("{} ({}x{} at {:#x}) {} {} ({}x{} at {:#x})", c_name, c.rows, c.cols, address_of(c.data),
+         verb_for(found), name, input.rows, input.cols, address_of(input.data));
 }
 
 using Starts = std::vector<void*>;
@@ -120,26 +129,53 @@ i64 neighbour_limit(i64 items) { return std::max<i64>(4, (i64{1} << 22) / items)
 
 }  // namespace
 
-void validate(const GemmProblem& problem, const Options& options) {
-  const auto& [alpha, a, b, beta, c, bias, activation] = problem;
+void validate(const GemmProblem& problem, const Options& options, const Names& names) {
+  const Operand& a = problem.a;
+  const Operand b = names.b_is_transposed ? transposed(problem.b) : problem.b;
+  const Operand& c = problem.c;
   check_options(options);
-  check_operand("a", a);
-  check_operand("b", b);
-  check_operand("c", c);
-  check_shapes(a, b, c);
-  check_input("a", a, c, options.precision);
-  check_input("b", b, c, options.precision);
-  check_scalar("alpha", alpha, c.type);
-  check_scalar("beta", beta, c.type);
+  check_operand(names.a, a);
+  check_operand(names.b, b);
+  check_operand(names.c, c);
+  check_shapes(a, b, c, names);
+  check_input(names.a, a, names.c, c, options.precision);
+  check_input(names.b, b, names.c, c, options.precision);
+  check_scalar("alpha", problem.alpha, c.type);
+  check_scalar("beta", problem.beta, c.type);
   if (is_empty(c)) return;
 
   if (const Overlap found = overlap_within(c.indirect ? matrix_at(c, nullptr) : c); found != Overlap::none) {
-    refuse("c {} itself: it is {} of {}x{} with row, column and batch strides {}, {} and {}", verb_for(found),
-           c.batch, c.rows, c.cols, c.row_stride, c.col_stride, c.batch_stride);
+    refuse("{} {} itself: it is {} of {}x{} with row, column and batch strides {}, {} and {}", names.c,
+           verb_for(found), c.batch, c.rows, c.cols, c.row_stride, c.col_stride, c.batch_stride);
   }
   if (c.indirect || a.cols == 0) return;
-  if (!a.indirect) check_apart(c, "a", a);
-  if (!b.indirect) check_apart(c, "b", b);
+  if (!a.indirect) check_apart(names.c, c, names.a, a);
+  if (!b.indirect) check_apart(names.c, c, names.b, b);
+}
+
+GemmProblem validated(const LinearProblem& layer, const Options& options) {
+  const auto& [x, w, bias, y, activation] = layer;
+  if (activation < Activation::none || activation > Activation::silu) {
+    refuse("there is no activation {}", static_cast<int>(activation));
+  }
+  if (y.type.complex || y.type.is_integer())
+    refuse("y is {}, but must be real floating-point", name_of(y.type));
+  check_real("x", x);
+  check_real("w", w);
+  GemmProblem problem{whole_number(1), x, transposed(w), whole_number(0), y, {}, activation};
+  validate(problem, options, linear_names);
+  if (bias == nullptr) return problem;
+
+  check_operand("bias", *bias);
+  check_real("bias", *bias);
+  const Operand row = bias->cols == 1 ? transposed(*bias) : *bias;
+  if (row.rows != 1 || row.cols != y.cols) {
+    refuse("bias is {}x{}, but must be a vector of {}, as w has that many rows", bias->rows, bias->cols,
+           y.cols);
+  }
+  if (!is_empty(y) && !y.indirect) check_apart("y", y, "bias", *bias);
+  problem.bias = as_bias(row, y);
+  return problem;
 }
 
 void validate_pointers(const char* name, const Operand& x, int alignment) {
@@ -150,7 +186,7 @@ void validate_pointers(const char* name, const Operand& x, int alignment) {
   }
 }
 
-void validate_distinct(const Operand& c) {
+void validate_distinct(const char* name, const Operand& c) {
   const Starts starts = sorted_starts(c);
   const Span span = span_of(matrix_at(c, nullptr));
   const i64 limit = neighbour_limit(c.batch);
@@ -159,17 +195,18 @@ void validate_distinct(const Operand& c) {
       if (address_of(starts[j]) - address_of(starts[i]) >= static_cast<u64>(span.end - span.begin)) break;
       const Overlap found = overlap_between(matrix_at(c, starts[i]), matrix_at(c, starts[j]));
       if (found == Overlap::none) continue;
-      refuse("c {} itself: it has {}x{} items at {:#x} and {:#x}", verb_for(found), c.rows, c.cols,
+      refuse("{} {} itself: it has {}x{} items at {:#x} and {:#x}", name, verb_for(found), c.rows, c.cols,
              address_of(starts[i]), address_of(starts[j]));
     }
   }
 }
 
-void validate_apart(const Operand& c, const char* name, const Operand& input) {
+void validate_apart(const char* c_name, const Operand& c, const char* name, const Operand& input) {
   if (!c.indirect || !input.indirect) {
-    for (i64 i = 0; c.indirect && i < c.batch; ++i) check_apart(matrix_at(c, start_of(c, i)), name, input);
+    for (i64 i = 0; c.indirect && i < c.batch; ++i)
+      check_apart(c_name, matrix_at(c, start_of(c, i)), name, input);
     for (i64 i = 0; input.indirect && i < input.batch; ++i) {
-      check_apart(c, name, matrix_at(input, start_of(input, i)));
+      check_apart(c_name, c, name, matrix_at(input, start_of(input, i)));
     }
     return;
   }
@@ -183,7 +220,7 @@ void validate_apart(const Operand& c, const char* name, const Operand& input) {
       const auto distance = static_cast<i64>(address_of(starts[j]) - address_of(item.data));
       if (distance >= input_span.end - c_span.begin || distance <= input_span.begin - c_span.end)
         return false;
-      check_apart(matrix_at(c, starts[j]), name, item);
+      check_apart(c_name, matrix_at(c, starts[j]), name, item);
       return true;
     };
     const i64 next = std::lower_bound(starts.begin(), starts.end(), item.data, std::less{}) - starts.begin();

@@ -1,8 +1,9 @@
-// The checks that a product passes before anything is written. A failure is an Error that names the argument.
+// The checks that a product passes before anything is written. A failure is a Refusal that names the
+// argument.
 #pragma once
 
 #include "host/operands.hpp"
-#include "inlay/host/options.hpp"
+#include "host/refusal.hpp"
 
 namespace inlay::detail {
 
@@ -10,16 +11,19 @@ namespace inlay::detail {
 inline int host_alignment(Type type) { return format_of(type.real).bytes; }
 
 /// Everything that can be seen without reading an array of pointers.
-void validate(const GemmProblem& problem, const Options& options);
+void validate(const GemmProblem& problem, const Options& options, const Names& names);
+
+/// The same for a layer, which it returns as a product.
+GemmProblem validated(const LinearProblem& layer, const Options& options);
 
 // The rest reads arrays of pointers, which must be in host memory, of operands that are not empty.
 
 /// The operand's pointer, or each in its array, is a multiple of `alignment` and not null.
 void validate_pointers(const char* name, const Operand& x, int alignment);
 /// No two items of the output overlap.
-void validate_distinct(const Operand& c);
+void validate_distinct(const char* name, const Operand& c);
 /// No item of the output overlaps an item of the input. Either may be strided.
-void validate_apart(const Operand& c, const char* name, const Operand& input);
+void validate_apart(const char* c_name, const Operand& c, const char* name, const Operand& input);
 
 /// The same product of a valid problem in the form that backends take: c is not conjugated; a product with
 /// alpha = 0 has K = 0, and one with K = 0 has alpha = 0 and null, unbatched inputs; a repeated input has a

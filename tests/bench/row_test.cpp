@@ -9,6 +9,7 @@
 
 #include "cli/bench/fresh_process.hpp"
 #include "cli/bench/gpu.hpp"
+#include "cli/bench/rotation.hpp"
 #include "cli/bench/run.hpp"
 #include "cli/output.hpp"
 #include "cpu/gemm.hpp"
@@ -88,6 +89,37 @@ TEST_F(AccuracyOf, LetsOnlyAPeerTruncateToTf32) {
   EXPECT_NE(accuracy_of(problem_, Precision::tf32).fault, "");
   EXPECT_TRUE(accuracy_of(problem_, Precision::tf32).enough_for_peer);
   EXPECT_FALSE(accuracy_of(problem_, Precision::native).enough_for_peer);
+}
+
+TEST(Rotation, FillsTheCacheThreeTimesWhereMemoryIsTheLimit) {
+  constexpr i64 cache = 50 << 20;
+  EXPECT_EQ(Rotation({bf16, tn, 256, 256, 65536}, cache).copies, 3);
+  EXPECT_EQ(Rotation({bf16, tn, 8192, 128, 8192}, cache).copies, 2);
+  EXPECT_EQ(Rotation({bf16, tn, 1024, 1024, 1024}, cache).copies, 1);
+}
+
+TEST(Rotation, JudgesAResultFromThePeriodAlone) {
+  for (const Product& product :
+       {Product{fp8, tn, 70, 9, 8192}, {int8, nt, 70, 90, 33}, {fp32, tt, 5, 90, 33, 1, true}}) {
+    SCOPED_TRACE(product.name());
+    const Rotation rotation(product, 1 << 20);
+    const Matrix period = Matrix::random(product.element.type, {10'007, 1}, 1);
+    const auto* block = static_cast<const std::byte*>(period.allocation());
+    std::vector<std::byte> buffer(rotation.bytes());
+    for (std::size_t i = 0; i < buffer.size(); ++i) buffer[i] = block[i % period.allocation_bytes()];
+    Matrix c(product.element.output(), {product.m, product.n});
+    detail::cpu::gemm(rotation.problem(buffer.data(), 1, c.allocation()), Precision::native);
+
+    const auto fault = [&](i64 copy) {
+      const auto column = [&](i64 col) { return reference::address_of(c.operand(), {0, col}); };
+      return rotation.accuracy(period.operand(), copy, column).fault;
+    };
+    EXPECT_EQ(fault(1), "");
+    EXPECT_NE(fault(0), "");
+    reference::set(c.operand(), {product.m - 1, product.n - 1}, 1e6);
+    const std::string place = std::to_string(product.m - 1) + ", " + std::to_string(product.n - 1);
+    EXPECT_TRUE(fault(1).starts_with("in the block at (" + place)) << fault(1);
+  }
 }
 
 Row row_with(const Accuracy& accuracy) {

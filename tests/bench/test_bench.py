@@ -52,9 +52,14 @@ class Case(unittest.TestCase):
 
 class Flags(Case):
     def test_a_bad_value_is_named(self) -> None:
-        for flag in "--suite=fast", "--type=fp8", "--layout=xy", "--size=0", "--size=ten", "--threads=-1":
+        for flag in "--suite=fast", "--type=fp4", "--layout=xy", "--size=0", "--size=ten", "--threads=-1":
             with self.subTest(flag):
                 self.assert_refused(self.bench(flag), 2, flag.split("=")[1])
+
+    def test_a_bad_shape_is_named(self) -> None:
+        for shape in "4x4", "4x4x4x4", "4x0x4", "4x4x", "-4x4x4", "4x4x99999999999999999999":
+            with self.subTest(shape):
+                self.assert_refused(self.bench(f"--shape=1x2x3,{shape}"), 2, f"'{shape}' is not MxNxK")
 
     def test_a_suite_that_cannot_run_leaves_the_file_alone(self) -> None:
         (self.folder / "rows.json").write_text("earlier")
@@ -62,6 +67,11 @@ class Flags(Case):
             (["--suite=batched"], "cannot run the suite batched"),
             (["--suite=host,calls"], "cannot run the suite calls"),
             (["--suite=batched", "--size=9000"], "fp64 9000x9000x9000 does not fit"),
+            (["--suite=batched", "--type=int8"], "does not take int8"),
+            (["--suite=dense"], "cannot run the suite dense"),
+            (["--suite=dense", "--type=fp8", "--layout=nn"], "give --shape"),
+            (["--suite=linear", "--type=fp8", "--size=64"], "does not take fp8"),
+            (["--suite=calls", "--shape=2x3x4"], "not shapes"),
             (["--suite=calls", "--size=65"], "up to 64"),
             (["--suite=host", "--type=fp16"], "not fp16"),
             (["--suite=host", "--precision=tf32"], "not tf32"),
@@ -135,6 +145,15 @@ class OnGpu(Case):
             self.assertEqual((row["backend"], row["peer"][:6]), ("inlay", "cuBLAS"))
             self.assertTrue(0 < row["error"] < 1e-3 and 0 < row["peer_error"] < 2e-3, row)
 
+    def test_dense_and_linear(self) -> None:
+        rows = self.rows("--suite=dense", "--type=fp8,int8", "--shape=512x16x1024")
+        rows += self.rows("--suite=linear", "--type=bf16", "--shape=512x16x1024")
+        self.assertEqual([row["op"] for row in rows], ["gemm", "gemm", "linear"])
+        for row in rows:
+            self.assertEqual((row["backend"], row["layout"], row["n"]), ("inlay", "tn", 16))
+            self.assertLess(row["error"], 4e-3)
+            self.assertIn("copies", row["note"])
+
     def test_first_calls_use_a_cache_of_their_own(self) -> None:
         cache = self.folder / "cache"
         rows = self.rows("--suite=calls", "--type=fp64", "--size=5", INLAY_CACHE_DIR=str(cache), TMPDIR=".")
@@ -183,6 +202,17 @@ class Tables(PlotCase):
                 "| fp64 | 4 | 4,096 | 250 µs |  |  | 96.0 |  |",
             ],
         )
+
+    def test_single_products_have_rates_and_quickstart_has_its_peer(self) -> None:
+        large = {"layout": "tn", "m": 1000, "n": 2000, "k": 4000, "batch": 1, "percent_of_copy": None}
+        glass = {"suite": "quickstart", "op": "fixed", "peer": "GLASS"}
+        self.write("rows.json", large | {"suite": "dense"}, large | {"suite": "linear", "op": "linear"}, glass)
+        lines = self.plot("rows.json").stdout.splitlines()
+        self.assertEqual(lines[2], "| fp32 | tn | 1000 x 2000 x 4000 | 250 µs | 1 ms | 4.00 | 64 | 16 |")
+        self.assertIn("| Type | Rows x in x out | Inlay |", lines[4])
+        self.assertEqual(lines[6], "| fp32 | 2000 x 4000 x 1000 | 250 µs | 1 ms | 4.00 | 64 | 16 |")
+        self.assertIn("| Inlay | GLASS | Speedup |", lines[8])
+        self.assertEqual(lines[10], "| fixed | fp32 | 4 | 4,096 | 250 µs | 1 ms | 4.00 | 96.0 | 24.0 |")
 
     def test_a_wrong_row_or_a_foreign_file_is_refused(self) -> None:
         self.write("wrong.json", {"fault": "C(0, 0) is nan"})

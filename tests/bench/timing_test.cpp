@@ -46,6 +46,10 @@ TEST(Alternate, SpreadsFewTurnsAmongMany) {
   for (int few = 1; few <= 31; ++few) EXPECT_EQ(std::ranges::count(alternate({31, few}), 1), few);
 }
 
+TEST(Alternate, MayRunEverySecondRoundBackwards) {
+  EXPECT_EQ(alternate({3, 3}, Rounds::mirrored), (std::vector{0, 1, 1, 0, 0, 1}));
+}
+
 TEST(TimeAlternately, LeavesOutTheFirstRoundAndOutliers) {
   MadeUpClock clock;
   const std::vector<double> costs{1000, 2, 90, 1};
@@ -110,6 +114,31 @@ TEST_F(BestVariant, NeverRunsAHopelessOneOnTheWholeBatch) {
   EXPECT_EQ(winner({variant("good", 10), variant("hopeless", 16), variant("close", 14)}), "good");
   EXPECT_EQ(std::ranges::count(whole_runs_, "hopeless"), 0);
   EXPECT_GT(std::ranges::count(whole_runs_, "close"), 0);
+}
+
+TEST(Race, DropsTheHopelessAfterOneTryAndPassesOverTheWrong) {
+  MadeUpClock clock;
+  std::string order;
+  const auto variant = [&](char name, double cost) {
+    return Variant{
+        "library", {name}, [=, &clock, &order](i64) { return order += name, clock.now += cost, cost > 0; }};
+  };
+  const auto winner = [&](const std::string& wrong) {
+    const auto best = race(
+        {variant('s', 13), variant('r', 0), variant('m', 11), variant('f', 10)}, clock.timer(),
+        {.milliseconds = 1, .least = 2, .most = 2}, [] {},
+        [&] { return wrong.find(order.back()) == std::string::npos; });
+    return best ? best->note : "none";
+  };
+  EXPECT_EQ(winner(""), "f");
+  EXPECT_EQ(order,
+            "srmf"
+            "smf"
+            "mf"
+            "mffm"
+            "f");
+  EXPECT_EQ(winner("f"), "m");
+  EXPECT_EQ(winner("fms"), "none");
 }
 
 }  // namespace

@@ -104,6 +104,8 @@ class Check(Case):
         self.assertEqual((report["ok"], report["passed"], report["failed"]), (True, len(passed), 0))
         self.assertEqual({row["backend"] for row in passed}, set(backends()))
         self.assertEqual({row["precision"] for row in passed}, {"native", "tf32", "fp16", "bf16"})
+        layers = {row["activation"] for row in passed if row["op"] == "linear"}
+        self.assertEqual(layers, {"none", "relu", "gelu", "gelu_tanh", "silu"})
         for row in passed:
             self.assertLessEqual(row["error_over_bound"], 1)
             if row["output_type"] == "fp64":
@@ -111,9 +113,9 @@ class Check(Case):
 
     def test_says_what_it_skipped(self) -> None:
         text = self.succeeded(self.inlay("check", "--precision", "tf32", env=NO_GPU)).stdout.decode()
-        self.assertRegex(text, r"cpu +fp32 +tf32 .* passed\n")
+        self.assertRegex(text, r"gemm +cpu +fp32 +tf32 .* passed\nlinear +cpu +fp32 +tf32 .* passed\n")
         self.assertRegex(text, r"Skipped the inlay backend: .+\nSkipped the cublas backend: .+\n")
-        self.assertIn("4 products passed, 0 failed", text)
+        self.assertIn("9 products passed, 0 failed", text)
 
     def test_a_backend_that_fails_fails_the_check(self) -> None:
         run = self.inlay("check", "--backend", "cpu", env={"INLAY_CPU_ISA": "abacus"})

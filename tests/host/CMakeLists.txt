@@ -1,5 +1,5 @@
 # One suite, which each program below instantiates for its backends.
-foreach(part IN ITEMS "suite;harness.cpp;products.cpp;pitfalls.cpp" "gpu_suite;memories.cpp")
+foreach(part IN ITEMS "suite;harness.cpp;layers.cpp;products.cpp;pitfalls.cpp" "gpu_suite;memories.cpp")
   list(POP_FRONT part name)
   add_library(host_${name} OBJECT ${part})
   target_link_libraries(host_${name} PUBLIC inlay_reference GTest::gtest)

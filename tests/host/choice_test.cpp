@@ -73,7 +73,7 @@ TEST_F(Choice, MissingLibraries) {
   situation.no_nvrtc = present;
   EXPECT_EQ(outcome(), "inlay: no cuBLAS");
   situation.no_nvrtc = no_nvrtc;
-  EXPECT_EQ(outcome(), "gemm: no backend can run: c is in device memory; no NVRTC; no cuBLAS");
+  EXPECT_EQ(outcome(), "no backend can run: c is in device memory; no NVRTC; no cuBLAS");
   situation.no_cublas = present;
   situation.own_is_faster = true;
   EXPECT_EQ(outcome(), "cublas: no NVRTC");
@@ -88,11 +88,11 @@ TEST_F(Choice, MissingLibraries) {
 TEST_F(Choice, ADemandIsMetOrRefused) {
   situation.no_nvrtc = present;
   EXPECT_EQ(outcome(Backend::inlay), "inlay: it was asked for");
-  EXPECT_EQ(outcome(Backend::cpu), "gemm: the cpu backend cannot run: c is in device memory");
+  EXPECT_EQ(outcome(Backend::cpu), "the cpu backend cannot run: c is in device memory");
   situation.no_nvrtc = no_nvrtc;
   situation.no_cublas = no_cublas;
-  EXPECT_EQ(outcome(Backend::inlay), "gemm: the inlay backend cannot run: no NVRTC");
-  EXPECT_EQ(outcome(Backend::cublas), "gemm: the cublas backend cannot run: no cuBLAS");
+  EXPECT_EQ(outcome(Backend::inlay), "the inlay backend cannot run: no NVRTC");
+  EXPECT_EQ(outcome(Backend::cublas), "the cublas backend cannot run: no cuBLAS");
 }
 
 bool cublas_takes(const GemmProblem& problem, Precision precision = Precision::native, int sm = 90) {
@@ -134,7 +134,7 @@ TEST(CublasRules, ArraysOfPointersStayOffTensorCores) {
 TEST(StagingPlan, CutsTheBatchThenPanelsThenTheDepth) {
   const auto tile = [](const GemmProblem& problem, const detail::Placement& placement) {
     constexpr std::size_t limit = 1 << 30;
-    const detail::StagingPlan plan = plan_staging(problem, placement, limit);
+    const detail::StagingPlan plan = plan_staging(problem, placement, {limit});
     EXPECT_LE(plan.bytes, limit);
     return std::vector<i64>{plan.tile.items, plan.tile.m, plan.tile.n, plan.tile.k};
   };
@@ -144,8 +144,8 @@ TEST(StagingPlan, CutsTheBatchThenPanelsThenTheDepth) {
   EXPECT_EQ(tile(product(65536, 65536, 4096, 2), host), (std::vector<i64>{1, 8192, 16384, 4096}));
   EXPECT_EQ(tile(product(65536, 65536, 4096), {on_host, {}, {}}), (std::vector<i64>{1, 65536, 65536, 4096}));
   EXPECT_EQ(tile(product(64, 64, 1 << 26), host), (std::vector<i64>{1, 64, 64, 1 << 20}));
-  EXPECT_EQ(error_of([&] { plan_staging(product(8, 8, 8), host, 100); }),
-            "gemm: the workspace limit is 100 bytes, and at least 1024 are needed");
+  EXPECT_EQ(error_of([&] { plan_staging(product(8, 8, 8), host, {100}); }),
+            "the workspace limit is 100 bytes, and at least 1024 are needed");
 }
 
 TEST(Names, ParseWhatTheyPrint) {

@@ -31,6 +31,14 @@ TEST(CpuContext, TakesStdComplexAtItsOwnAlignment) {
   EXPECT_EQ(numbers.z[2], std::complex<double>(7, 1));
 }
 
+TEST(CpuContext, ALayerOfManyBlocksFindsItsBiasInEach) {
+  Case given = Case{.m = 700, .n = 1100, .k = 9}.as_layer(Activation::silu);
+  expect_right(Context::cpu(), Backend::cpu, given);
+  given.c.storage.order = Order::column_major;
+  expect_right(Context::cpu(), Backend::cpu, given);
+  expect_right(Context::cpu(), Backend::cpu, Case{.m = 3, .n = 2000, .k = 1100}.as_layer(Activation::relu));
+}
+
 TEST(DefaultContext, RunsOnAnyMachine) {
   expect_right(Context(), Backend::automatic, {.m = 100, .n = 100, .k = 100});
   EXPECT_TRUE(error_of([] { Context(1000); }).starts_with("there is no GPU 1000: "));

@@ -89,6 +89,18 @@ INLAY_ISOLATED_TEST(Missing, Nvrtc) {
   expect_runs_on(sizeable, Backend::cpu, "no NVRTC");
 }
 
+INLAY_ISOLATED_TEST(Missing, CublasLt) {
+  setenv("INLAY_CUBLASLT_LIBRARY", "/dev/null", 1);
+  expect_runs_on(Case(sizeable_on_gpu).as_layer(Activation::relu), Backend::cublas, "");
+  EXPECT_EQ(machine.fused_calls, 0);
+}
+
+INLAY_ISOLATED_TEST(Missing, NvrtcForALayer) {
+  setenv("INLAY_NVRTC_LIBRARY", "/dev/null", 1);
+  expect_runs_on(Case(sizeable).as_layer(Activation::relu), Backend::cublas, "");
+  expect_runs_on(Case(sizeable).as_layer(Activation::gelu), Backend::cpu, "no NVRTC");
+}
+
 INLAY_ISOLATED_TEST(Missing, MemoryPools) {
   machine.has_pools = false;
   expect_runs_on(sizeable, Backend::cublas, "");
@@ -116,6 +128,28 @@ INLAY_ISOLATED_TEST(Cublas, DecliningIsAVisibleFallback) {
     expect_runs_on(given, Backend::inlay, "cuBLAS answered that it does not support");
     expect_refusal(given, Backend::cublas, "gemm: the cublas backend cannot run: cuBLAS answered");
   }
+}
+
+TEST(Cublas, FusesOnlyWhatHasTheLayersMeaning) {
+  const auto fuses = [](const Case& given) {
+    const int before = machine.fused_calls;
+    expect_right(Context(), Backend::cublas, given);
+    return machine.fused_calls > before;
+  };
+  Case given = sizeable_on_gpu;
+  EXPECT_TRUE(fuses(given.as_layer(Activation::none)));
+  EXPECT_FALSE(fuses(given.as_layer(Activation::gelu_tanh)));
+  EXPECT_TRUE(fuses(given.as_layer(Activation::relu)));
+  given.c.storage.order = Order::column_major;
+  EXPECT_FALSE(fuses(given));
+  given.bias.reset();
+  EXPECT_TRUE(fuses(given));
+}
+
+TEST(Cublas, ALayerWithNoRoomForItsSumsFallsBack) {
+  Case given = Case(sizeable_on_gpu).as_layer(Activation::gelu);
+  given.workspace_limit = 1;
+  expect_runs_on(given, Backend::inlay, "cuBLAS answered");
 }
 
 int compute_type_for(Precision precision) {
@@ -170,7 +204,7 @@ TEST(Staging, RandomProductsStayRightAndWithinTheLimit) {
                                                  {{Real::fp64, true}, {Real::fp64, true}},
                                                  {{Real::int8}, {Real::int16}},
                                                  {{Real::uint8}, {Real::fp32}}};
-  for (int trial = 0; trial < 1500 && !HasFailure(); ++trial) {
+  for (int trial = 0; trial < 2000 && !HasFailure(); ++trial) {
     SCOPED_TRACE(trial);
     const auto size = [&] { return below(4) == 0 ? 1 : 1 + below(40); };
     Case given{.m = size(), .n = size(), .k = below(6) == 0 ? 300 * below(2) : size(), .batch = 1 + below(5)};
@@ -179,6 +213,13 @@ TEST(Staging, RandomProductsStayRightAndWithinTheLimit) {
     given.workspace_limit = 1024 << below(7);
     const auto [input, output] = types[below(5)];
     given.of(input, output);
+    if (!output.complex && !output.is_integer() && below(2) == 0) {
+      given.as_layer(static_cast<Activation>(below(5)));
+      given.workspace_limit *= 4;
+      given.bias->storage.leading = 1 + below(2);
+      if (below(3) == 0) given.bias->memory = Memory::device;
+      if (below(4) == 0) given.bias.reset();
+    }
     for (Side* side : {&given.a, &given.b, &given.c}) {
       side->storage = {below(2) == 0 ? Order::row_major : Order::column_major, i64{301} * below(2), 0,
                        below(2), 1};
@@ -189,13 +230,16 @@ TEST(Staging, RandomProductsStayRightAndWithinTheLimit) {
       side->conjugated = below(4) == 0;
       side->shared = side != &given.c && below(4) == 0;
     }
-    const std::string error = error_of([&] { expect_right(Context(), Backend::cublas, given); });
-    EXPECT_TRUE(error == "no error" || error.starts_with("gemm: the cublas backend cannot run: cuBLAS"))
-        << error;
     machine.peak_bytes = 0;
+    const std::string error = error_of([&] { expect_right(Context(), Backend::cublas, given); });
+    EXPECT_TRUE(error == "no error" ||
+                error.find(": the cublas backend cannot run: cuBLAS") != std::string::npos)
+        << error;
+    if (given.k == 0) machine.peak_bytes = 0;  // cuBLAS then multiplies a panel of zeros, beyond the limit
     expect_right(Context(), Backend::inlay, given);
-    const bool all_on_host =
-        given.a.memory == Memory::host && given.b.memory == Memory::host && given.c.memory == Memory::host;
+    const bool all_on_host = given.a.memory == Memory::host && given.b.memory == Memory::host &&
+                             given.c.memory == Memory::host &&
+                             given.bias.value_or(Side{}).memory == Memory::host;
     EXPECT_TRUE(!all_on_host || machine.peak_bytes <= given.workspace_limit) << machine.peak_bytes;
   }
   EXPECT_EQ(machine.used_bytes, 0U);

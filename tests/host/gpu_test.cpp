@@ -1,9 +1,13 @@
 // What only a real GPU can show: graphs, exhausted memory, and life beside the CUDA runtime.
 #include <cuda_runtime_api.h>
 
+#include <array>
+#include <optional>
 #include <thread>
+#include <vector>
 
 #include "host/harness.hpp"
+#include "host/operands.hpp"
 #include "reference/judge.hpp"
 
 namespace inlay::test {
@@ -124,6 +128,36 @@ TEST_P(GpuBackend, WorksOnTheRuntimesStreamOrderedMemory) {
   EXPECT_EQ(cudaGetLastError(), cudaSuccess);
 }
 
+TEST_P(GpuBackend, AWarmLayerCanBeCaptured) {
+  const RuntimeStream stream;
+  const Context gpu = stream.context();
+  const Side side{.memory = Memory::device};
+  const Matrix x = Matrix::random({}, {150, 72}, 1, {Order::row_major});
+  const Matrix w = Matrix::random({}, {72, 136}, 2);
+  const Matrix bias = Matrix::random({}, {1, 136}, 3);
+  const Matrix y({}, {150, 136}, {Order::row_major});
+  const Placed placed_x(gpu, x, side);
+  const Placed placed_w(gpu, w, side);
+  const Placed placed_bias(gpu, bias, side);
+  for (const Activation activation : {Activation::relu, Activation::gelu}) {
+    const auto run = [&](const Placed& output) {
+      detail::linear(gpu,
+                     {placed_x.operand(), detail::transposed(placed_w.operand()), &placed_bias.operand(),
+                      output.operand(), activation},
+                     options());
+    };
+    const Placed first(gpu, y, side);
+    const Placed second(gpu, y, side);
+    run(first);
+    stream.replay(2, [&] { run(second); });
+    const GemmProblem problem{{1},       x.operand(), w.operand(),
+                              {0},       y.operand(), detail::as_bias(bias.operand(), y.operand()),
+                              activation};
+    const auto verdict = reference::judge(problem, second.fetch().operand());
+    EXPECT_TRUE(verdict.passed()) << verdict.worst;
+  }
+}
+
 class Gpu : public testing::Test {
   void SetUp() override { require_gpu(); }
 };
@@ -149,6 +183,80 @@ TEST_F(Gpu, ExhaustedMemoryIsAnErrorThatLeavesTheGpuUsable) {
   }
   expect_right(Context(), Backend::inlay, {});
 }
+
+/// Takes all the memory that the device and its pool have left, down to pieces of 4 KiB.
+std::vector<cuda::Buffer> exhaust(const Context& gpu) {
+  cuda::Device& device = cuda::Device::get(gpu.device());
+  constexpr std::size_t remainder = std::size_t{1} << 30;
+  std::vector<cuda::Buffer> taken;
+  if (device.free_bytes() > remainder) taken.emplace_back(device, device.free_bytes() - remainder);
+  for (std::size_t bytes = remainder; bytes >= 4096;) {
+    if (taken.emplace_back(cuda::Buffer::if_possible(device, bytes, gpu.stream())).data() == nullptr)
+      bytes /= 2;
+  }
+  return taken;
+}
+
+/// An fp16 product that asks for workspace: to repack odd inputs, or for the parts of a deep sum.
+class Borrowing : public testing::TestWithParam<std::array<i64, 3>> {
+ protected:
+  void SetUp() override {
+    require_gpu();
+    if (IsSkipped() || HasFatalFailure()) return;
+    const auto [m, n, k] = GetParam();
+    constexpr Type fp16{Real::fp16};
+    gpu_ = stream_.emplace().context();
+    matrices_.push_back(Matrix::random(fp16, {m, k}, 1, {Order::row_major}));
+    matrices_.push_back(Matrix::random(fp16, {k, n}, 2));
+    matrices_.push_back(Matrix(fp16, {m, n}));
+    for (const std::size_t index : {0, 1, 2, 2})
+      placed_.emplace_back(gpu_, matrices_[index], Side{.memory = Memory::device});
+  }
+
+  /// There are two outputs, and both start as NaN.
+  void multiply(const Context& context, std::size_t output) const {
+    detail::gemm(context,
+                 {{1}, placed_[0].operand(), placed_[1].operand(), {0}, placed_[2 + output].operand()},
+                 {Backend::inlay});
+  }
+
+  void expect_product_in(std::size_t output) const {
+    const auto verdict = reference::judge(
+        {{1}, matrices_[0].operand(), matrices_[1].operand(), {0}, matrices_[2].operand()},
+        placed_[2 + output].fetch().operand(), {.random_inputs = true, .samples = (1 << 23) / GetParam()[2]});
+    EXPECT_TRUE(verdict.passed()) << verdict.worst;
+    EXPECT_LT(verdict.frobenius_error, 1e-3);
+  }
+
+  std::optional<RuntimeStream> stream_;
+  Context gpu_;
+  std::vector<Matrix> matrices_;
+  std::vector<Placed> placed_;
+};
+
+TEST_P(Borrowing, FallsBackWithoutMemory) {
+  // Loading a kernel takes memory too, so the fallback is warmed first.
+  Context frugal = gpu_;
+  frugal.set_workspace_limit(0);
+  multiply(frugal, 0);
+  expect_product_in(0);
+  {
+    const std::vector<cuda::Buffer> taken = exhaust(gpu_);
+    multiply(gpu_, 1);
+    gpu_.synchronize();
+  }
+  expect_product_in(1);
+}
+
+TEST_P(Borrowing, CanBeCapturedOnceWarm) {
+  multiply(gpu_, 0);
+  stream_->replay(2, [&] { multiply(gpu_, 1); });
+  expect_product_in(1);
+}
+
+INSTANTIATE_TEST_SUITE_P(Shape, Borrowing,
+                         testing::Values(std::array<i64, 3>{2047, 2049, 1027},
+                                         std::array<i64, 3>{256, 256, 65536}));
 
 }  // namespace
 }  // namespace inlay::test

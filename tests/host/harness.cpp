@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <tuple>
 
 #include "cuda/driver.hpp"
 #include "cuda/stream.hpp"
@@ -133,6 +134,15 @@ Case& Case::of(Type input, Type output) {
   return *this;
 }
 
+Case& Case::as_layer(Activation function) {
+  alpha = {1};
+  beta = {0};
+  a.storage.order = c.storage.order = Order::row_major;
+  activation = function;
+  bias = Side{.type = c.type, .memory = c.memory};
+  return *this;
+}
+
 Report expect_right(Context context, Backend backend, const Case& given) {
   if (given.workspace_limit > 0) context.set_workspace_limit(given.workspace_limit);
   const bool reads_inputs = !detail::equals(given.alpha, 0);
@@ -142,12 +152,18 @@ Report expect_right(Context context, Backend backend, const Case& given) {
   const Placed placed_a(context, a, given.a);
   const Placed placed_b(context, b, given.b);
   const Placed placed_c(context, c, given.c);
+  const Side bias_side = given.bias.value_or(Side{});
+  const Matrix bias = matrix_for(bias_side, {1, given.bias ? given.n : 0}, 4, true);
+  const Placed placed_bias(context, bias, bias_side);
 
   Report report;
   try {
-    report = detail::gemm(
-        context, {given.alpha, placed_a.operand(), placed_b.operand(), given.beta, placed_c.operand()},
-        {backend, given.precision});
+    const Options options{backend, given.precision};
+    const auto [x, w, y] = std::tie(placed_a.operand(), placed_b.operand(), placed_c.operand());
+    const Operand* vector = given.bias ? &placed_bias.operand() : nullptr;
+    report = given.activation
+                 ? detail::linear(context, {x, detail::transposed(w), vector, y, *given.activation}, options)
+                 : detail::gemm(context, {given.alpha, x, w, given.beta, y}, options);
   } catch (const Error&) {
     EXPECT_EQ(std::memcmp(placed_c.fetch().allocation(), c.allocation(), c.allocation_bytes()), 0);
     throw;
@@ -155,11 +171,14 @@ Report expect_right(Context context, Backend backend, const Case& given) {
 
   const Matrix result = placed_c.fetch();
   const bool is_fp8 = given.a.type.bytes() == 1 && !given.a.type.is_integer();
-  const reference::Verdict verdict = reference::judge(
-      {given.alpha, seen(a, given.a), seen(b, given.b), given.beta, seen(c, given.c)}, seen(result, given.c),
-      {.precision = given.precision,
-       .random_inputs = true,
-       .sum_digits = is_fp8 && report.backend != Backend::cpu ? 14 : 0});
+  GemmProblem problem{given.alpha, seen(a, given.a), seen(b, given.b), given.beta, seen(c, given.c)};
+  if (given.bias) problem.bias = detail::as_bias(bias.operand(), problem.c);
+  problem.activation = given.activation.value_or(Activation::none);
+  const reference::Verdict verdict =
+      reference::judge(problem, seen(result, given.c),
+                       {.precision = given.precision,
+                        .random_inputs = true,
+                        .sum_digits = is_fp8 && report.backend != Backend::cpu ? 14 : 0});
   EXPECT_TRUE(verdict.passed()) << verdict.worst << "; on " << detail::name_of(report.backend) << ", as "
                                 << report.reason;
   EXPECT_EQ(verdict.compared, given.m * given.n * given.batch);
@@ -197,7 +216,8 @@ void EveryBackend::check(const Case& given) const { expect_right(context(), GetP
 void EveryBackend::check_beyond_cublas(const Case& given) const {
   if (GetParam() != Backend::cublas) return check(given);
   const std::string error = error_of([&] { check(given); });
-  EXPECT_TRUE(error.starts_with("gemm: the cublas backend cannot run: cuBLAS")) << error;
+  const std::string call = given.activation ? "linear" : "gemm";
+  EXPECT_TRUE(error.starts_with(call + ": the cublas backend cannot run: cuBLAS")) << error;
 }
 
 std::string backend_name(const testing::TestParamInfo<Backend>& info) { return detail::name_of(info.param); }

@@ -6,6 +6,7 @@
 #include <functional>
 #include <inlay/host.hpp>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -74,10 +75,14 @@ struct Case {
   Scalar alpha = {1.5};
   Scalar beta = {-0.75};  ///< With 0, c starts as NaN. With an alpha of 0, a and b do.
   Precision precision = Precision::native;
-  std::size_t workspace_limit = 0;  ///< 0 leaves the context's.
+  std::size_t workspace_limit = 0;            ///< 0 leaves the context's.
+  std::optional<Activation> activation = {};  ///< With one, the call is `linear`, whose w is b's transpose.
+  std::optional<Side> bias = {};              ///< A row of n.
 
   Case& in(Memory memory);
   Case& of(Type input, Type output);
+  /// Row-major x, w and y, and a bias of c's type in c's memory.
+  Case& as_layer(Activation function);
 };
 
 /// Runs the case, and expects every element to be right and every guard whole. If the call throws, it expects

@@ -62,6 +62,34 @@ TEST_P(GpuBackend, ADepthLargerThanTheWorkspaceStillRoundsOnce) {
   check(given);
 }
 
+TEST_P(GpuBackend, ALayerInEveryMixOfMemories) {
+  Case given = Case{.batch = 37}.as_layer(Activation::relu);
+  for (const Memory bias : {Memory::host, Memory::pinned, Memory::managed, Memory::device}) {
+    for (const Memory rest : {Memory::host, Memory::device}) {
+      given.bias->memory = bias;
+      check(given.in(rest));
+    }
+  }
+}
+
+TEST_P(GpuBackend, ALayerLargerThanTheWorkspace) {
+  for (const Memory memory : {Memory::host, Memory::device}) {
+    check(Case{.m = 300, .n = 200, .k = 132, .workspace_limit = 128 << 10}.in(memory).as_layer(
+        Activation::gelu));
+  }
+}
+
+TEST_P(GpuBackend, ALayerDeeperThanTheWorkspaceIsFinishedOnce) {
+  const Type bf16{Real::bf16};
+  Case given =
+      Case{.m = 8, .n = 7, .k = 16384, .workspace_limit = 16 << 10}.of(bf16, bf16).as_layer(Activation::relu);
+  given.bias->memory = Memory::device;
+  check(given);
+  given.c.memory = Memory::device;
+  given.bias->memory = Memory::host;
+  check(given);
+}
+
 TEST_P(GpuBackend, AStreamOfTheCallers) {
   const cuda::DeviceScope scope(cuda::Device::get(0));
   const cuda::Stream stream;
@@ -76,6 +104,11 @@ TEST_P(GpuBackend, TheCpuTakesManagedMemoryAndRefusesDeviceMemory) {
   given.b.memory = Memory::device;
   EXPECT_EQ(error_of([&] { expect_right(context(), Backend::cpu, given); }),
             "gemm: the cpu backend cannot run: b is in device memory");
+
+  given = Case{}.as_layer(Activation::none);
+  given.bias->memory = Memory::device;
+  EXPECT_EQ(error_of([&] { expect_right(context(), Backend::cpu, given); }),
+            "linear: the cpu backend cannot run: bias is in device memory");
 
   const auto memory = allocate(context(), Memory::device, 8);
   const auto x = vector<1>(static_cast<float*>(memory.get()));

@@ -11,6 +11,15 @@ void multiply(const float* input, float* output, [[maybe_unused]] const float* c
   // error: gemm writes c: make its view from a pointer that is not const.
   inlay::gemm(context, 1, a, a, 0, inlay::batched(pointers, inlay::col_major<2, 2>(), 3));
 #endif
+#if defined(CONST_LAYER_OUTPUT)
+  // error: linear writes y: make its view from a pointer that is not const.
+  inlay::linear(context, a, a, a, inlay::Activation::relu);
+#endif
+#if defined(BATCH_OF_BIASES)
+  // error: One bias serves the whole batch: pass it as an inlay::vector.
+  inlay::linear(context, a, a, batched(inlay::vector<2>(input), 3), inlay::matrix<2, 2>(output),
+                inlay::Activation::relu);
+#endif
 #if defined(BARE_POINTER)
   // error: An operand is a view or a batch: wrap the pointer with inlay::matrix.
   inlay::gemm(context, 1, a, a, 0, output);

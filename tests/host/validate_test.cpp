@@ -148,5 +148,73 @@ TEST_F(Validation, ArraysMayNameTilesOfOneMatrix) {
   expect_refusal("c overlaps itself");
 }
 
+class LayerValidation : public testing::Test {
+ protected:
+  /// Expects a refusal that starts with `start`, with nothing written. Then puts the layer right again.
+  void expect_refusal(const std::string& start) {
+    const auto before = memory_;
+    const std::string error = error_of([&] { detail::linear(Context::cpu(), p, {}); });
+    EXPECT_TRUE(error.starts_with("linear: " + start)) << error;
+    EXPECT_EQ(memory_, before);
+    p = valid();
+  }
+
+  float* at(int offset) { return memory_.data() + offset; }
+  detail::LinearProblem valid() {
+    bias = detail::erase(vector<4>(at(300)));
+    return {detail::erase(matrix<2, 3>(at(0))), detail::erase(matrix<4, 3>(at(100))), &bias,
+            detail::erase(matrix<2, 4>(at(200))), Activation::relu};
+  }
+
+  std::vector<float> memory_ = std::vector<float>(400, 1);
+  Operand bias;
+  detail::LinearProblem p = valid();
+};
+
+TEST_F(LayerValidation, Shapes) {
+  p.w.cols = 5;
+  expect_refusal("x is 2x3 and w is 4x5: x's columns must equal w's columns");
+  p.y.cols = 3;
+  expect_refusal("y is 2x3, but the product of x and w transposed is 2x4");
+  bias.rows = 2;
+  expect_refusal("bias is 2x1, but must be a vector of 4");
+  bias.cols = 2;
+  expect_refusal("bias is 4x2, but must be a vector of 4");
+  p.x.batch = 2;
+  expect_refusal("x has a batch of 2 and y of 1");
+}
+
+TEST_F(LayerValidation, Types) {
+  p.y.type = {Real::int32};
+  expect_refusal("y is int32, but must be real floating-point");
+  p.y.type.complex = true;
+  expect_refusal("y is complex-fp32, but must be real floating-point");
+  p.w.type.complex = true;
+  expect_refusal("w is complex-fp32, but must be real");
+  bias.type.complex = true;
+  expect_refusal("bias is complex-fp32, but must be real");
+  p.activation = static_cast<Activation>(5);
+  expect_refusal("there is no activation 5");
+}
+
+TEST_F(LayerValidation, Pointers) {
+  bias.data = nullptr;
+  expect_refusal("bias is a null pointer");
+  p.y.data = at(303);
+  expect_refusal("y (2x4 at 0x");
+  p.y.data = at(303);
+  p.x.cols = p.w.cols = 0;
+  expect_refusal("y (2x4 at 0x");
+  p.y.data = at(100);
+  expect_refusal("y (2x4 at 0x");
+
+  std::vector<float*> items{at(200), at(303)};
+  p.y = detail::erase(batched(items.data(), col_major<2, 4>(), 2));
+  expect_refusal("y (2x4 at 0x");
+  items[1] = nullptr;
+  p.y = detail::erase(batched(items.data(), col_major<2, 4>(), 2));
+  expect_refusal("y[1] is a null pointer");
+}
+
 }  // namespace
 }  // namespace inlay::test

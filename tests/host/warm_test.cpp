@@ -67,5 +67,30 @@ TEST(Kernels, TooMuchSharedMemoryIsRefusedWithTheNumbers) {
   }
 }
 
+TEST(Kernels, ThePassThatFinishesCublassSumsCompiles) {
+  fake::state().drops_work = true;
+  const cuda::Buffer memory(cuda::Device::get(0), 1 << 14);
+  const auto at = [&](i64 index) { return static_cast<Half*>(memory.data()) + 1024 * index; };
+  const int before = fake::state().launches;
+  linear(Context(), matrix<9, 5>(at(0)), matrix<7, 5>(at(1)), vector<7>(at(2)), matrix<9, 7>(at(3)),
+         Activation::gelu, {Backend::cublas});
+  EXPECT_EQ(fake::state().launches, before + 1);
+}
+
+TEST(Kernels, BorrowNoMoreThanTheContextAllows) {
+  constexpr i64 n = 1025;  // odd, so TMA needs copies of the inputs
+  const cuda::Buffer memory(cuda::Device::get(0), 3 * n * n * sizeof(Half));
+  const auto at = [&](i64 index) { return matrix(static_cast<Half*>(memory.data()) + index * n * n, n, n); };
+  const auto borrowed = [&](std::size_t limit) {
+    Context gpu;
+    gpu.set_workspace_limit(limit);
+    const std::size_t before = fake::state().peak_bytes = fake::state().used_bytes;
+    gemm(gpu, 1, at(0), at(1), 0, at(2), {Backend::inlay});
+    return fake::state().peak_bytes - before;
+  };
+  EXPECT_GT(borrowed(64 << 20), 1U << 20);
+  EXPECT_LE(borrowed(1 << 20), 1U << 20);
+}
+
 }  // namespace
 }  // namespace inlay::detail

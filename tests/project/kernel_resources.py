@@ -16,6 +16,7 @@ def find_faults(log, max_registers=None, kernels="", allow_stack=False):
     chosen = [(name, int(count)) for name, count in REGISTERS.findall(log) if re.search(kernels, name)]
     if not chosen or not frames:
         yield f"ptxas reported no kernel that matches '{kernels}'"
+    yield from re.findall(r".*Potential Performance Loss.*", log)
     for name, stack, stores in frames:
         if not allow_stack and {stack, stores} != {"0"}:
             yield f"{name} has a stack frame of {stack} bytes, and spills {stores} bytes"

@@ -6,7 +6,7 @@ import re
 from common import ROOT, finish, sources
 
 DEVICE = ["core", "ptx", "tile", "blas", "lapack", "fft", "pipeline", "dx", "kernels", "inlay.cuh"]
-OPT_IN = ["launch.cuh", "interop", "compat"]
+OPT_IN = ["launch.cuh", "pipeline.cuh", "interop", "compat"]
 SOURCE = ["text", "cuda", "jit", "cpu", "host", "npy", "reference", "mathdx", "lua", "cli"]
 
 # These include no standard or CUDA header, each of which would cost every user compile time.
@@ -27,6 +27,7 @@ def allowed_layers():
     allowed["src/sim"] = allowed[sim] | {"src/sim"}
     allowed["include/inlay/ptx"].add(sim)
     allowed["include/inlay/launch.cuh"] |= {sim, host[0]}
+    allowed["include/inlay/pipeline.cuh"].add(host[0])
     return allowed
 
 

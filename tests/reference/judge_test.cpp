@@ -279,5 +279,25 @@ TEST(Judge, FollowsPointersAndSharedInputs) {
   EXPECT_THROW(judge(problem, b.operand()), std::invalid_argument);
 }
 
+TEST(Judge, KnowsEachActivationOfTheSumAndTheBias) {
+  // The values at -1.5, from Python's math module.
+  const std::array<double, 5> values{-1.5, 0, -0.100210801903, -0.100428423020, -0.273638285710};
+  const Product product = single({}, {}, 0.5, 1);
+  float bias = -2;
+  for (std::size_t asked = 0; asked < values.size(); ++asked) {
+    const GemmProblem problem{{1},
+                              product.a.operand(),
+                              product.b.operand(),
+                              {0},
+                              product.c.operand(),
+                              {{}, &bias, 1, 1},
+                              static_cast<Activation>(asked)};
+    for (std::size_t given = 0; given < values.size(); ++given) {
+      fill(product.result.operand(), values.at(given));
+      EXPECT_EQ(judge(problem, product.result.operand()).passed(), given == asked) << asked << ", " << given;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace inlay::reference

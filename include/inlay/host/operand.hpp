@@ -95,9 +95,18 @@ struct GemmProblem {
   Operand b;
   Scalar beta;
   Operand c;
-  Operand bias =
-      {};  ///< Shaped like c, with a stride of 0 along one index. There is none if its data is null.
+  /// Shaped like c, with a stride of 0 along one index. There is none if its data is null.
+  Operand bias = {};
   Activation activation = Activation::none;
+};
+
+/// y = activation(x·wᵀ + bias), as the caller gave it.
+struct LinearProblem {
+  Operand x;
+  Operand w;
+  const Operand* bias;  ///< Null if there is none.
+  Operand y;
+  Activation activation;
 };
 
 }  // namespace detail

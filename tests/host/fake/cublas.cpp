@@ -1,10 +1,15 @@
 // A naive column-major GEMM with cuBLAS's argument checks. It keeps none of the promises that cuBLAS does not
 // make: it reads A and B when alpha is 0, and does nothing when K is 0.
+// cuBLASLt adds its bias and its ReLU, which loses NaN.
+#include <cublasLt.h>
 #include <cublas_v2.h>
 
 #include <algorithm>
+#include <cmath>
 #include <complex>
+#include <cstring>
 #include <inlay/core/arithmetic.hpp>
+#include <new>
 
 #include "host/fake/machine.hpp"
 
@@ -74,7 +79,19 @@ struct Matrix {
   }
 };
 
-void multiply(Number alpha, const Matrix& a, const Matrix& b, Number beta, const Matrix& c, int64_t index) {
+struct Epilogue {
+  uint32_t kind = CUBLASLT_EPILOGUE_DEFAULT;
+  const void* bias = nullptr;
+
+  Number operator()(Number x, const Matrix& c, int64_t row) const {
+    if ((kind & CUBLASLT_EPILOGUE_BIAS) != 0)
+      x = x + c.element.load(resolve(bias, c.rows * c.element.bytes), row);
+    return (kind & CUBLASLT_EPILOGUE_RELU) != 0 ? Number{std::fmax(x.real, 0.0), 0} : x;
+  }
+};
+
+void multiply(Number alpha, const Matrix& a, const Matrix& b, Number beta, const Matrix& c, int64_t index,
+              Epilogue epilogue) {
   const void* left = a.item(index);
   const void* right = b.item(index);
   void* output = c.item(index);
@@ -83,7 +100,7 @@ void multiply(Number alpha, const Matrix& a, const Matrix& b, Number beta, const
       Number sum{};
       for (int64_t i = 0; i < a.cols; ++i) sum = sum + a.load(left, row, i) * b.load(right, i, col);
       const Number kept = beta == Number{} ? Number{} : beta * c.load(output, row, col);
-      c.element.store(output, c.offset(row, col), alpha * sum + kept);
+      c.element.store(output, c.offset(row, col), epilogue(alpha * sum + kept, c, row));
     }
   }
 }
@@ -97,7 +114,8 @@ bool has_types(cudaDataType input, cudaDataType output, cublasComputeType_t comp
 }
 
 cublasStatus_t submit(cublasHandle_t handle, const void* alpha, const Matrix& a, const Matrix& b,
-                      const void* beta, const Matrix& c, int64_t batch, cublasComputeType_t compute) {
+                      const void* beta, const Matrix& c, int64_t batch, cublasComputeType_t compute,
+                      Epilogue epilogue = {}) {
   if (handle->device != current_device()) return CUBLAS_STATUS_EXECUTION_FAILED;
   if (!a.is_valid() || !b.is_valid() || !c.is_valid()) return CUBLAS_STATUS_INVALID_VALUE;
   if (handle->math != CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION) return CUBLAS_STATUS_INVALID_VALUE;
@@ -107,8 +125,54 @@ cublasStatus_t submit(cublasHandle_t handle, const void* alpha, const Matrix& a,
   if (a.cols == 0 || state().drops_work) return CUBLAS_STATUS_SUCCESS;
   const Element scale = element_of(c.element.bytes == 2 ? CUDA_R_32F : c.type);
   enqueue(handle->stream, [=, first = scale.load(alpha, 0), second = scale.load(beta, 0)] {
-    for (int64_t index = 0; index < batch; ++index) multiply(first, a, b, second, c, index);
+    for (int64_t index = 0; index < batch; ++index) multiply(first, a, b, second, c, index, epilogue);
   });
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+// What cuBLASLt's opaque descriptors hold.
+
+struct Operation {
+  cublasComputeType_t compute;
+  cublasOperation_t a = CUBLAS_OP_N;
+  cublasOperation_t b = CUBLAS_OP_N;
+  Epilogue epilogue = {};
+};
+
+struct Layout {
+  cudaDataType type;
+  int64_t rows;
+  int64_t cols;
+  int64_t leading;
+  int32_t batch = 1;
+  int64_t stride = 0;
+
+  Matrix at(const void* data, cublasOperation_t operation) const {
+    const bool plain = operation == CUBLAS_OP_N;
+    return {data, type, operation, plain ? rows : cols, plain ? cols : rows, leading, stride, false};
+  }
+};
+
+/// It is also the algorithm that the heuristics give.
+struct Preference {
+  uint64_t workspace = 0;
+  uint32_t reductions = CUBLASLT_REDUCTION_SCHEME_MASK;
+  uint32_t a_alignment = 256;
+  uint32_t b_alignment = 256;
+  uint32_t c_alignment = 256;
+  uint32_t d_alignment = 256;
+};
+
+template <class T, class Opaque>
+T& inside(const Opaque* opaque) {
+  static_assert(sizeof(T) <= sizeof(Opaque));
+  return *std::launder(reinterpret_cast<T*>(const_cast<Opaque*>(opaque)));
+}
+
+template <class T>
+cublasStatus_t assign(T& field, const void* value, size_t bytes) {
+  if (bytes != sizeof(T)) return CUBLAS_STATUS_INVALID_VALUE;
+  std::memcpy(&field, value, bytes);
   return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -166,6 +230,89 @@ cublasStatus_t cublasGemmBatchedEx_64(cublasHandle_t handle, cublasOperation_t o
                                       int64_t batch, cublasComputeType_t compute, cublasGemmAlgo_t) {
   return submit(handle, alpha, {a, type_a, op_a, m, k, lda, 0, true}, {b, type_b, op_b, k, n, ldb, 0, true},
                 beta, {c, type_c, CUBLAS_OP_N, m, n, ldc, 0, true}, batch, compute);
+}
+
+cublasStatus_t cublasLtMatmulDescInit_internal(cublasLtMatmulDesc_t desc, size_t, cublasComputeType_t compute,
+                                               cudaDataType_t) {
+  new (desc) Operation{compute};
+  return CUBLAS_STATUS_SUCCESS;
+}
+cublasStatus_t cublasLtMatmulDescSetAttribute(cublasLtMatmulDesc_t desc,
+                                              cublasLtMatmulDescAttributes_t attribute, const void* value,
+                                              size_t bytes) {
+  auto& operation = inside<Operation>(desc);
+  if (attribute == CUBLASLT_MATMUL_DESC_TRANSA) return assign(operation.a, value, bytes);
+  if (attribute == CUBLASLT_MATMUL_DESC_TRANSB) return assign(operation.b, value, bytes);
+  if (attribute == CUBLASLT_MATMUL_DESC_EPILOGUE) return assign(operation.epilogue.kind, value, bytes);
+  if (attribute == CUBLASLT_MATMUL_DESC_BIAS_POINTER) return assign(operation.epilogue.bias, value, bytes);
+  return CUBLAS_STATUS_INVALID_VALUE;
+}
+
+cublasStatus_t cublasLtMatrixLayoutInit_internal(cublasLtMatrixLayout_t layout, size_t, cudaDataType type,
+                                                 uint64_t rows, uint64_t cols, int64_t leading) {
+  new (layout) Layout{type, static_cast<int64_t>(rows), static_cast<int64_t>(cols), leading};
+  return CUBLAS_STATUS_SUCCESS;
+}
+cublasStatus_t cublasLtMatrixLayoutSetAttribute(cublasLtMatrixLayout_t layout,
+                                                cublasLtMatrixLayoutAttribute_t attribute, const void* value,
+                                                size_t bytes) {
+  if (attribute == CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT)
+    return assign(inside<Layout>(layout).batch, value, bytes);
+  if (attribute != CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET) return CUBLAS_STATUS_INVALID_VALUE;
+  return assign(inside<Layout>(layout).stride, value, bytes);
+}
+
+cublasStatus_t cublasLtMatmulPreferenceInit_internal(cublasLtMatmulPreference_t preference, size_t) {
+  new (preference) Preference;
+  return CUBLAS_STATUS_SUCCESS;
+}
+cublasStatus_t cublasLtMatmulPreferenceSetAttribute(cublasLtMatmulPreference_t preference,
+                                                    cublasLtMatmulPreferenceAttributes_t attribute,
+                                                    const void* value, size_t bytes) {
+  auto& wish = inside<Preference>(preference);
+  if (attribute == CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES) return assign(wish.workspace, value, bytes);
+  if (attribute == CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK) return assign(wish.reductions, value, bytes);
+  if (attribute == CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES) return assign(wish.a_alignment, value, bytes);
+  if (attribute == CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES) return assign(wish.b_alignment, value, bytes);
+  if (attribute == CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES) return assign(wish.c_alignment, value, bytes);
+  if (attribute == CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES) return assign(wish.d_alignment, value, bytes);
+  return CUBLAS_STATUS_INVALID_VALUE;
+}
+
+cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t, cublasLtMatmulDesc_t, cublasLtMatrixLayout_t,
+                                              cublasLtMatrixLayout_t, cublasLtMatrixLayout_t,
+                                              cublasLtMatrixLayout_t, cublasLtMatmulPreference_t preference,
+                                              int, cublasLtMatmulHeuristicResult_t results[], int* found) {
+  results[0].workspaceSize = (new (&results[0].algo) Preference(inside<Preference>(preference)))->workspace;
+  *found = 1;
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t desc, const void* alpha,
+                              const void* a, cublasLtMatrixLayout_t a_layout, const void* b,
+                              cublasLtMatrixLayout_t b_layout, const void* beta, const void* c,
+                              cublasLtMatrixLayout_t c_layout, void* d, cublasLtMatrixLayout_t,
+                              const cublasLtMatmulAlgo_t* algorithm, void*, size_t workspace,
+                              cudaStream_t stream) {
+  const auto& operation = inside<Operation>(desc);
+  const auto& promised = inside<Preference>(algorithm);
+  const auto offset = [](const void* data, uint32_t alignment) {
+    return reinterpret_cast<uintptr_t>(data) % alignment;
+  };
+  if (c != d || workspace < promised.workspace ||
+      promised.reductions != CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE ||
+      offset(a, promised.a_alignment) + offset(b, promised.b_alignment) + offset(c, promised.c_alignment) +
+              offset(d, promised.d_alignment) !=
+          0) {
+    return CUBLAS_STATUS_INVALID_VALUE;
+  }
+  ++state().fused_calls;
+  cublasContext context = *reinterpret_cast<cublasHandle_t>(handle);
+  context.stream = stream;
+  const auto& output = inside<Layout>(c_layout);
+  return submit(&context, alpha, inside<Layout>(a_layout).at(a, operation.a),
+                inside<Layout>(b_layout).at(b, operation.b), beta, output.at(c, CUBLAS_OP_N), output.batch,
+                operation.compute, operation.epilogue);
 }
 
 }  // extern "C"

@@ -104,6 +104,7 @@ void install() {
   dladdr(&contexts, &self);
   setenv("INLAY_DRIVER_LIBRARY", self.dli_fname, 1);
   setenv("INLAY_CUBLAS_LIBRARY", self.dli_fname, 1);
+  setenv("INLAY_CUBLASLT_LIBRARY", self.dli_fname, 1);
 }
 
 int current_device() { return context_depth == 0 ? -1 : context_stack[context_depth - 1]; }

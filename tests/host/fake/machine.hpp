@@ -34,6 +34,7 @@ struct State {
   std::atomic<int> cublas_loads = 0;
   std::atomic<int> cublas_handles = 0;
   std::atomic<int> cublas_calls = 0;
+  std::atomic<int> fused_calls = 0;  ///< Those of them that went to cuBLASLt.
   std::atomic<int> last_compute_type = 0;
 };
 

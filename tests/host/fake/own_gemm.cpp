@@ -4,7 +4,9 @@
 #include <vector>
 
 #include "cpu/gemm.hpp"
+#include "cpu/store.hpp"
 #include "host/fake/machine.hpp"
+#include "host/finish_sums.hpp"
 #include "host/operands.hpp"
 #include "host/overlap.hpp"
 
@@ -30,6 +32,11 @@ Operand resolved(Operand x, std::vector<void*>& pointers) {
   return x;
 }
 
+GemmProblem with_bias_resolved(GemmProblem problem) {
+  if (has_bias(problem)) problem.bias.data = resolve_elements(problem.bias);
+  return problem;
+}
+
 }  // namespace
 
 bool own_gemm_is_faster(const GemmProblem& problem, Precision, const cuda::DeviceFacts&) {
@@ -44,9 +51,28 @@ void own_gemm(const GemmProblem& problem, Precision precision, cuda::Device& dev
     std::vector<void*> a;
     std::vector<void*> b;
     std::vector<void*> c;
-    cpu::gemm(
-        {problem.alpha, resolved(problem.a, a), resolved(problem.b, b), problem.beta, resolved(problem.c, c)},
-        precision);
+    GemmProblem seen = with_bias_resolved(problem);
+    seen.a = resolved(problem.a, a);
+    seen.b = resolved(problem.b, b);
+    seen.c = resolved(problem.c, c);
+    cpu::gemm(seen, precision);
+  });
+}
+
+void finish_sums(const Operand& sums, const GemmProblem& problem, cuda::Device& device,
+                 cuda::StreamHandle stream) {
+  // The CPU's store reads sums by columns.
+  if (sums.row_stride != 1) return finish_sums(transposed(sums), transposed(problem), device, stream);
+  if (sums.col_stride * sums.type.bytes() % 16 != 0) throw Error("the sums are not padded");
+  ++fake::state().launches;
+  fake::enqueue(stream, [=] {
+    GemmProblem seen = with_bias_resolved(problem);
+    const std::vector<std::byte> bias = cpu::convert_bias(seen, sums.type);
+    for (i64 item = 0; item < seen.c.batch; ++item) {
+      const auto at = [&](const Operand& x) { return resolve_elements(matrix_at(x, start_of(x, item))); };
+      cpu::store_for(seen, sums.type)(
+          seen, {seen.c.rows, seen.c.cols, at(sums), sums.col_stride, static_cast<std::byte*>(at(seen.c))});
+    }
   });
 }
 

@@ -1,0 +1,23 @@
+// How a host call speaks of its arguments.
+#pragma once
+
+#include "inlay/host/options.hpp"
+
+namespace inlay::detail {
+
+/// An Error whose message the entry point begins with the name of the call.
+struct Refusal : Error {
+  using Error::Error;
+};
+
+/// What the caller calls the operands of a GemmProblem.
+struct Names {
+  const char* a = "a";
+  const char* b = "b";
+  const char* c = "c";
+  bool b_is_transposed = false;  ///< Whether the caller's matrix is the transpose of b.
+};
+
+inline constexpr Names linear_names{"x", "w", "y", true};
+
+}  // namespace inlay::detail
