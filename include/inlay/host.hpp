@@ -92,7 +92,7 @@ Report gemm(const Context& context, const Alpha& alpha, const A& a, const B& b, 
 
 /// y = activation(x·wᵀ + bias), rounded once. x is rows × in, w is out × in, and y is rows × out in a real
 /// floating-point type. The bias is a vector of out, which serves every row of every item. Otherwise as gemm.
-template <class X, class W, class Bias, class Y>
+template <class X, class W, class Bias, class Y, detail::Require<!detail::is_same<Y, Activation>> = 0>
 Report linear(const Context& context, const X& x, const W& w, const Bias& bias, const Y& y,
               Activation activation, const Options& options = {}) {
   static_assert(!detail::is_batch<Bias>, "One bias serves the whole batch: pass it as an inlay::vector.");

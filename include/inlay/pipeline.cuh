@@ -116,7 +116,7 @@ Launch launch_for(const detail::Pipeline<Shape, Sm, Forms...>& pipeline, cudaStr
   using P = detail::Pipeline<Shape, Sm, Forms...>;
   const int resident = detail::current_gpu().multiprocessors * P::blocks;
   return {detail::grid_size(pipeline.arguments.schedule, P::plan, resident), P::threads, P::shared_bytes,
-          stream, P::plan.cluster};
+          stream, static_cast<unsigned>(P::plan.cluster)};
 }
 
 }  // namespace inlay

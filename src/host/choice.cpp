@@ -27,8 +27,8 @@ const char* first_in_device_memory(const Situation& situation) {
 
 const char* why_unfit_for_cublas(const GemmProblem& problem, const Options& options,
                                  const Situation& situation) {
-  return situation.cublas_declined ? cublas_declined_reason
-                                   : why_not_cublas(problem, options.precision, situation.sm);
+  return situation.cublas_declined != nullptr ? situation.cublas_declined
+                                              : why_not_cublas(problem, options.precision, situation.sm);
 }
 
 const char* why_not_demanded(const GemmProblem& problem, const Options& options, const Situation& situation) {

@@ -13,7 +13,7 @@ struct Situation {
   int sm = 0;
   Placement placement;
   bool own_is_faster = false;
-  bool cublas_declined = false;  ///< It has just answered that it does not support this problem.
+  const char* cublas_declined = nullptr;  ///< Why an attempt on cuBLAS has just failed.
 
   // Loading a library is slow, so these are asked only if the answer matters.
   const char* (*no_nvrtc)() = nullptr;
@@ -21,8 +21,6 @@ struct Situation {
 
   Names names = {};
 };
-
-inline constexpr const char* cublas_declined_reason = "cuBLAS answered that it does not support the product";
 
 [[noreturn]] void refuse_backend(Backend demanded, const char* obstacle);
 

@@ -42,13 +42,13 @@ GemmProblem part_of(GemmProblem problem, i64 item, i64 row, i64 col, const Tile&
 
 }  // namespace
 
-bool cublas_linear(const GemmProblem& problem, Precision precision, cuda::Device& device,
-                   cuda::StreamHandle stream, std::size_t workspace_limit) {
+const char* cublas_linear(const GemmProblem& problem, Precision precision, cuda::Device& device,
+                          cuda::StreamHandle stream, std::size_t workspace_limit) {
   const std::size_t limit = std::min(workspace_limit, cublas_linear_bytes);
-  if (cublas_fused(problem, precision, device, stream, limit)) return true;
-  if (!cuda::nvrtc_status().loaded()) return false;
+  if (cublas_fused(problem, precision, device, stream, limit)) return nullptr;
+  if (!cuda::nvrtc_status().loaded()) return layer_needs_nvrtc;
   const auto [tile, memory] = borrow_sums(problem, device, stream, limit);
-  if (memory.data() == nullptr) return false;
+  if (memory.data() == nullptr) return "there is no workspace for this layer's sums";
 
   const Operand& c = problem.c;
   for (i64 item = 0; item < c.batch; item += tile.items) {
@@ -58,14 +58,15 @@ bool cublas_linear(const GemmProblem& problem, Precision precision, cuda::Device
         Operand sums = padded_sums(problem, part.c.rows, part.c.cols, part.c.batch);
         sums.data = memory.data();
         if (!cublas_gemm({whole_number(1), part.a, part.b, {}, sums}, precision, device, stream)) {
-          if (item + col + row == 0 || equals(problem.beta, 0)) return false;  // c can be computed anew
+          if (item + col + row == 0 || equals(problem.beta, 0))
+            return cublas_declined_reason;  // c can be computed anew
           throw Refusal(later_tile_declined);
         }
         finish_sums(sums, part, device, stream);
       }
     }
   }
-  return true;
+  return nullptr;
 }
 
 }  // namespace inlay::detail

@@ -47,7 +47,7 @@ class Call {
     const GemmProblem staged = as_staged(problem_, situation_.placement);
     situation_.own_is_faster = device_ != nullptr && options_.backend == Backend::automatic &&
                                own_gemm_is_faster(staged, options_.precision, device_->facts());
-    for (;; situation_.cublas_declined = true) {
+    for (;; situation_.cublas_declined = why_declined_) {
       report_ = choose_backend(staged, options_, situation_);
       if (report_.backend == Backend::cpu) break;
       if (run_on_gpu()) return report_;
@@ -91,15 +91,22 @@ class Call {
                       [this](const GemmProblem& tile, std::size_t spare) { return multiply(tile, spare); });
   }
 
+  /// Why it failed, or null.
+  const char* try_cublas(const GemmProblem& tile, std::size_t spare_bytes) const {
+    if (is_linear(tile))
+      return cublas_linear(tile, options_.precision, *device_, context_.stream(), spare_bytes);
+    return cublas_gemm(tile, options_.precision, *device_, context_.stream()) ? nullptr
+                                                                              : cublas_declined_reason;
+  }
+
   bool multiply(const GemmProblem& tile, std::size_t spare_bytes) {
     if (report_.backend == Backend::cublas) {
-      const bool taken =
-          is_linear(tile) ? cublas_linear(tile, options_.precision, *device_, context_.stream(), spare_bytes)
-                          : cublas_gemm(tile, options_.precision, *device_, context_.stream());
-      if (taken) return has_begun_ = true;
+      const char* obstacle = try_cublas(tile, spare_bytes);
+      if (obstacle == nullptr) return has_begun_ = true;
+      why_declined_ = obstacle;
       if (!has_begun_) return false;
       if (options_.backend == Backend::cublas) throw Refusal(later_tile_declined);
-      report_ = {Backend::inlay, cublas_declined_reason};
+      report_ = {Backend::inlay, obstacle};
     }
     own_gemm(tile, options_.precision, *device_, context_.stream(), spare_bytes);
     return true;
@@ -111,6 +118,7 @@ class Call {
   cuda::Device* device_;
   Situation situation_;
   Report report_;
+  const char* why_declined_ = layer_needs_nvrtc;  // the one failure that is not try_cublas's
   bool has_waited_ = false;
   bool has_begun_ = false;
 };

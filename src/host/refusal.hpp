@@ -20,4 +20,7 @@ struct Names {
 
 inline constexpr Names linear_names{"x", "w", "y", true};
 
+inline constexpr const char* cublas_declined_reason = "cuBLAS answered that it does not support the product";
+inline constexpr const char* layer_needs_nvrtc = "NVRTC is missing, and must finish this layer's sums";
+
 }  // namespace inlay::detail

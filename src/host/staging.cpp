@@ -6,6 +6,7 @@
 
 #include "cpu/gemm.hpp"
 #include "cpu/visit.hpp"
+#include "cuda/library.hpp"
 #include "cuda/stream.hpp"
 #include "host/finish_sums.hpp"
 #include "host/own_gemm.hpp"
@@ -160,6 +161,7 @@ class Stager {
 
   /// The panels' products gather in the type of the sums, so that c is still finished and rounded only once.
   bool compute_in_panels(const Block& block) {
+    if (is_linear(problem_) && !cuda::nvrtc_status().loaded()) return false;
     const Operand output = c_.part(block);
     const Operand sums = sums_of(problem_, output, at(plan_.sums_offset));
     for (i64 first = 0; first < problem_.a.cols; first += plan_.tile.k) {

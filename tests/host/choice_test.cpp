@@ -51,9 +51,9 @@ TEST_F(Choice, OursWhereItIsFasterOrCublasCannot) {
   situation.own_is_faster = true;
   EXPECT_EQ(outcome(), "inlay: Inlay's kernel is faster than cuBLAS at this shape");
   situation.own_is_faster = false;
-  situation.cublas_declined = true;
+  situation.cublas_declined = detail::cublas_declined_reason;
   EXPECT_EQ(outcome(), "inlay: cuBLAS answered that it does not support the product");
-  situation.cublas_declined = false;
+  situation.cublas_declined = nullptr;
   problem.a.type = {Real::fp16};
   EXPECT_EQ(outcome(), "inlay: cuBLAS has no product of these types");
 }

@@ -42,8 +42,8 @@ void check_kernel(void (*kernel)(GemmArguments), const Launch& config, const Cas
       (A::order == Order::row_major ? rows_of_a : 0) | (B::order == Order::row_major ? rows_of_b : 0)};
   check_product(form, given, [&](const detail::GemmProblem& p) {
     launch(kernel, config,
-           {argument(p.a), argument(p.b), argument(p.c), given.batch,
-            argument<Scale>(p.alpha), argument<Scale>(p.beta)});
+           {argument(p.a), argument(p.b), argument(p.c), given.batch, argument<Scale>(p.alpha),
+            argument<Scale>(p.beta)});
   });
 }
 
@@ -88,7 +88,8 @@ TEST(BatchedKernel, ARepeatedInput) {
   const DeviceArray<float> a({1, 2, 3, 4, 5, 6});
   const DeviceArray<float> b({10, 0.5F});
   const DeviceArray<float> c({0, 0, 0});
-  launch(detail::batched_gemm_kernel<Packed<float>, Repeated, Packed<float>, 1, 1, 2, 1, 4, 1, 2, 1>, {1, 4, 48},
+  launch(detail::batched_gemm_kernel<Packed<float>, Repeated, Packed<float>, 1, 1, 2, 1, 4, 1, 2, 1>,
+         {1, 4, 48},
          {{a.data(), 1, 1, 2}, {b.data(), 1, 2, 0}, {c.data(), 1, 1, 1}, 3, argument<float>({1}), {}});
   EXPECT_EQ(c.to_host(), (std::vector<float>{11, 32, 53}));
 }
@@ -108,7 +109,8 @@ detail::FinishArguments scalars_of(const detail::GemmProblem& p) {
 template <class Finisher, class Shape, class... Operands>
 void launch_gemm(const detail::FinishArguments& finish, const Operands&... operands) {
   const auto pipeline = make_pipeline<Shape, 75>(operands...);
-  launch(detail::gemm_kernel<detail::Bare<decltype(pipeline)>, Finisher>, launch_for(pipeline), pipeline, finish);
+  launch(detail::gemm_kernel<detail::Bare<decltype(pipeline)>, Finisher>, launch_for(pipeline), pipeline,
+         finish);
 }
 
 TEST(GemmKernel, ScalesAndAddsAtEdges) {
@@ -126,8 +128,8 @@ TEST(GemmKernel, ASplitKIsSummedAndFinishedOnce) {
   check_product(halves, Case(9, 37, 500, 2).padded(1), [](const detail::GemmProblem& p) {
     const DeviceArray<float> memory{std::vector<float>(std::size_t{9} * 40 * 10, NAN)};
     using Plain = detail::Finish<detail::Addend::nothing, float, Activation::none>;
-    launch_gemm<Plain, InParts>({argument<float>({1}), {}, nullptr, 0}, view_of<Half>(p.a), view_of<Half>(p.b),
-                                batched(matrix(memory.data(), row_major(9, 37, 40)), 10));
+    launch_gemm<Plain, InParts>({argument<float>({1}), {}, nullptr, 0}, view_of<Half>(p.a),
+                                view_of<Half>(p.b), batched(matrix(memory.data(), row_major(9, 37, 40)), 10));
     using C = Operand<Half, Order::col_major, Items::strided, 2>;
     launch(detail::sum_splits_kernel<float, C, Scaling, 64, 2>, {6, 64},
            {{memory.data(), 40, 1, 360}, argument(p.c), 9, 37, 2, 5}, scalars_of(p));
@@ -139,8 +141,8 @@ TEST(GemmKernel, AddsABiasAlongEitherIndexAndActivates) {
   const DeviceArray<float> data({1, -2, 3, 1, 2, 0.5F, NAN, -4, NAN, 1, 0, 0, 0, 0, 0, 0});
   float* x = data.data();
   const auto run = [&](auto finisher) {
-    launch_gemm<decltype(finisher), PipelineShape<32, 32>>({argument<float>({1}), {}, x + 5, 2}, matrix(x, 3, 1),
-                                                           matrix(x + 3, 1, 2), matrix(x + 10, 3, 2));
+    launch_gemm<decltype(finisher), PipelineShape<32, 32>>(
+        {argument<float>({1}), {}, x + 5, 2}, matrix(x, 3, 1), matrix(x + 3, 1, 2), matrix(x + 10, 3, 2));
     const std::vector<float> all = data.to_host();
     return std::vector<float>(all.begin() + 10, all.end());
   };
@@ -164,7 +166,8 @@ TEST(RepackKernel, TransposesConvertsAndAligns) {
   const std::vector<Half> result = to.to_host();
   for (std::size_t i = 0; i < result.size(); ++i) {
     const std::size_t line = i / 40;
-    const float expected = i % 40 < cols ? values[line / rows * rows * cols + line % rows + i % 40 * rows] : -1;
+    const float expected =
+        i % 40 < cols ? values[line / rows * rows * cols + line % rows + i % 40 * rows] : -1;
     ASSERT_EQ(static_cast<float>(result[i]), Half(expected)) << i;
   }
 }

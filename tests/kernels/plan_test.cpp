@@ -34,7 +34,8 @@ void expect_to_fit(Type type, int m, int n, int k, const cuda::DeviceFacts& fact
   const BatchedPlan plan = plan_batched(signature, facts);
   ASSERT_LE(plan.shared_bytes, facts.shared_bytes_per_block) << plan.instantiation;
   ASSERT_LE(plan.threads, 1024) << plan.instantiation;
-  const PlanRequest team{{type, m}, {type, n}, signature.sum(), plan.threads / plan.items, facts.sm, Keep::all};
+  const PlanRequest team{{type, m}, {type, n}, signature.sum(), plan.threads / plan.items,
+                         facts.sm,  Keep::all};
   ASSERT_GT(choose_plan(team).rows, 0) << plan.instantiation;
 }
 
@@ -75,12 +76,14 @@ TEST(KernelPlan, ARowMajorOutputBecomesTheTransposedProduct) {
 }
 
 /// The signature of a tight product with the tile that the model chooses. `tn` makes K contiguous in A.
-PipelinedSignature chosen(Type input, Type output, Extents size, bool tn = true, int sm = 90, i64 spare = 1 << 30) {
+PipelinedSignature chosen(Type input, Type output, Extents size, bool tn = true, int sm = 90,
+                          i64 spare = 1 << 30) {
   GemmProblem problem = dense(input, size.m, size.n, size.k);
   problem.c.type = output;
   for (Operand* operand : {&problem.a, &problem.b, &problem.c}) operand->data = reinterpret_cast<void*>(256);
   if (tn) problem.a = {input, problem.a.data, size.m, size.k, size.k, 1, 1000, size.m * size.k};
-  PipelinedSignature signature = pipelined_signature(canonical(problem, Order::col_major), Precision::native, sm);
+  PipelinedSignature signature =
+      pipelined_signature(canonical(problem, Order::col_major), Precision::native, sm);
   if (!can_use_wgmma(signature.request())) {
     signature = pipelined_signature(canonical(problem, Order::row_major), Precision::native, sm);
   } else {
@@ -94,7 +97,9 @@ constexpr Type bf16{Real::bf16};
 constexpr Extents large{4096, 4096, 4096, 1};
 
 TEST(TileChoice, FollowsTheShape) {
-  const auto tile = [](Extents size, i64 spare = 1 << 30) { return chosen(bf16, bf16, size, true, 90, spare).tile; };
+  const auto tile = [](Extents size, i64 spare = 1 << 30) {
+    return chosen(bf16, bf16, size, true, 90, spare).tile;
+  };
   EXPECT_EQ(std::tuple(tile(large).rows, tile(large).cols, tile(large).cluster), std::tuple(128, 256, 2));
   EXPECT_EQ(tile({1024, 1024, 1024, 1}).rows * tile({1024, 1024, 1024, 1}).cols, 128 * 64);
   EXPECT_EQ(tile({8192, 16, 8192, 1}).rows, 64);
@@ -136,12 +141,18 @@ TEST_P(ShippedKernels, NeitherSpillNorSerialise) {
   PipelinedSignature signature = chosen(given.input, given.output, large, given.tn, given.sm);
   const auto candidates = tiles_for(signature.request());
   for (std::size_t i = 0; i <= std::min(given.tiles, candidates.size()); ++i) {
-    if (i > 0) signature.tile = {candidates[i - 1].rows, candidates[i - 1].cols, signature.tile.step, 0, 0, 1, candidates[i - 1].blocks};
-    const std::string& log = jit::compile({"inlay/kernels/gemm.cuh", signature.instantiation(), {given.sm},
-                                           signature.definitions(), {"--ptxas-options=-v"}})
+    if (i > 0)
+      signature.tile = {candidates[i - 1].rows,  candidates[i - 1].cols, signature.tile.step, 0, 0, 1,
+                        candidates[i - 1].blocks};
+    const std::string& log = jit::compile({"inlay/kernels/gemm.cuh",
+                                           signature.instantiation(),
+                                           {given.sm},
+                                           signature.definitions(),
+                                           {"--ptxas-options=-v"}})
                                  .log;
     EXPECT_THAT(log, testing::HasSubstr(" 0 bytes stack frame, 0 bytes spill")) << signature.definitions();
-    EXPECT_THAT(log, testing::Not(testing::ContainsRegex("Performance Loss|ignored"))) << signature.definitions();
+    EXPECT_THAT(log, testing::Not(testing::ContainsRegex("Performance Loss|ignored")))
+        << signature.definitions();
   }
 }
 

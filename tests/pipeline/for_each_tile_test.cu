@@ -61,6 +61,19 @@ TEST_F(Hopper, Fp32IsRoundedToTf32) {
   }
 }
 
+template <int Rows, int Cols>
+struct InTurns : PipelineShape<Rows, Cols> {
+  static constexpr int teams = 2;
+  static constexpr int depth = 3;
+};
+
+TEST_F(Hopper, TeamsTakeTilesInTurn) {
+  check_pipeline<InTurns<128, 80>, 90, true, Half, Half, Half, rows_of_c>();
+}
+
+struct PairedInTurns : InTurns<64, 96> {
+  static constexpr int cluster = 2;
+};
 struct Paired : PipelineShape<64, 96> {
   static constexpr int cluster = 2;
 };
@@ -70,7 +83,7 @@ TEST_F(Hopper, Clusters) {
   GTEST_SKIP() << "The simulator has no clusters.";
 #else
   check_pipeline<Paired, 90, true, Half, Half, float, rows_of_a>();
-  check_pipeline<Paired, 90, true, Half, Half, Half, rows_of_b | rows_of_c>();
+  check_pipeline<PairedInTurns, 90, true, Half, Half, Half, rows_of_b | rows_of_c>();
 #endif
 }
 

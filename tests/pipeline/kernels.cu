@@ -17,7 +17,8 @@ template __global__ void owning(const __grid_constant__ Fastest);
 template __global__ void owning(const __grid_constant__ Portable);
 
 #if INLAY_HAS_SM90A
-__global__ void __launch_bounds__(Fastest::threads, 1) returning(const __grid_constant__ Fastest pipeline, int items) {
+__global__ void __launch_bounds__(Fastest::threads, 1)
+    returning(const __grid_constant__ Fastest pipeline, int items) {
   auto ring = pipeline.open(dynamic_shared());
   auto sums = ring.accumulator();
   Aim aim{static_cast<int>(blockIdx.x), static_cast<int>(blockIdx.y)};
@@ -28,6 +29,7 @@ __global__ void __launch_bounds__(Fastest::threads, 1) returning(const __grid_co
 
 __global__ void __launch_bounds__(256) block_product(Matrix c) {
   const auto a = matrix(dynamic_shared<Half>(), swizzled_row_major<Half, 128, 64>());
-  gemm(this_block<256>(), 1, a, transposed(a), 1, tile<128, 128>(submatrix(c, 0, 0, Int<128>{}, Int<128>{}), 0, 0));
+  gemm(this_block<256>(), 1, a, transposed(a), 1,
+       tile<128, 128>(submatrix(c, 0, 0, Int<128>{}, Int<128>{}), 0, 0));
 }
 #endif

@@ -1,4 +1,5 @@
-// A pipeline whose steps are compiled apart to LTO-IR, and joined by nvJitLink: the form that generated code takes.
+// A pipeline whose steps are compiled apart to LTO-IR, and joined by nvJitLink: the form that generated code
+// takes.
 #include <gmock/gmock.h>
 #include <nvJitLink.h>
 
@@ -64,7 +65,8 @@ Linked link_steps() {
   nvJitLinkHandle linker = nullptr;
   EXPECT_EQ(nvJitLinkCreate(&linker, options.size(), options.data()), NVJITLINK_SUCCESS);
   for (const char* step : steps) {
-    const auto& code = jit::compile({"inlay/pipeline.cuh", "", {90, jit::CodeKind::lto_ir}, std::string(types) + step});
+    const auto& code =
+        jit::compile({"inlay/pipeline.cuh", "", {90, jit::CodeKind::lto_ir}, std::string(types) + step});
     EXPECT_EQ(nvJitLinkAddData(linker, NVJITLINK_INPUT_LTOIR, code.image.data(), code.image.size(), "step"),
               NVJITLINK_SUCCESS);
   }
@@ -85,7 +87,8 @@ Linked link_steps() {
 
 TEST(Link, TheStepsInlineAndKeepTheirSumsInRegisters) {
   const std::string log = link_steps().log;
-  EXPECT_THAT(log, testing::ContainsRegex("properties for multiply[^0-9]*0 bytes stack frame, 0 bytes spill"));
+  EXPECT_THAT(log,
+              testing::ContainsRegex("properties for multiply[^0-9]*0 bytes stack frame, 0 bytes spill"));
   EXPECT_THAT(log, Not(HasSubstr("Performance Loss")));
 }
 
@@ -108,7 +111,8 @@ TEST(Link, TheLinkedKernelMultiplies) {
   };
   const std::array buffers{upload(a), upload(b), upload(c), cuda::Buffer(device, 1024)};
   const std::string cubin = link_steps().cubin;
-  cuda::Kernel(device, cubin, "build").launch({}, {}, nullptr, buffers[3].data(), buffers[0].data(), buffers[1].data(), m, n, k);
+  cuda::Kernel(device, cubin, "build")
+      .launch({}, {}, nullptr, buffers[3].data(), buffers[0].data(), buffers[1].data(), m, n, k);
   cuda::Kernel(device, cubin, "multiply")
       .with_shared_bytes(device.facts().shared_bytes_per_block)
       .launch({2}, {384}, nullptr, buffers[3].data(), buffers[2].data(), m, n);

@@ -36,7 +36,7 @@ __global__ void misuse([[maybe_unused]] const Plain<Small>* pipeline, [[maybe_un
   Plain<PipelineShape<256, 256>> other;
 #endif
 #if defined(OPEN_CLUSTER)
-  // error: A cluster's blocks must take their tiles together: use for_each_tile().
+  // error: Clusters and teams must take their tiles in the library's order: use for_each_tile().
   Plain<Paired>{}.open(nullptr);
 #endif
 #if defined(NO_OUTPUT)

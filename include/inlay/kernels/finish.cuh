@@ -36,9 +36,8 @@ struct Finish {
       constexpr bool of_row = What == Addend::bias_of_row;
       const Bias* bias =
           static_cast<const Bias*>(arguments.bias) + (of_row ? first_row : first_col) * arguments.bias_stride;
-      const bool inside = of_row ? row < c.rows() : col < c.cols();
-      x = scale_add(alpha, convert<Scale>(sum),
-                    inside ? convert<Scale>(bias[(of_row ? row : col) * arguments.bias_stride]) : Scale{});
+      const int place = of_row ? min<int>(row, c.rows() - 1) : min<int>(col, c.cols() - 1);
+      x = scale_add(alpha, convert<Scale>(sum), convert<Scale>(bias[place * arguments.bias_stride]));
     }
     if constexpr (Act == Activation::none) {
       return x;

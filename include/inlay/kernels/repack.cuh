@@ -29,8 +29,8 @@ __global__ void __launch_bounds__(Threads) repack_kernel(const PassArguments arg
   // Neighbouring blocks share the sectors in which a misaligned source's tiles meet.
   const u32 i = From::order == Order::row_major ? index / across : index % down;
   const u32 j = From::order == Order::row_major ? index % across : index / down;
+  ptx::wait_for_earlier_kernels();  // an array of pointers may be their output too
   const auto from = From::item(arguments.from, item, arguments.rows, arguments.cols);
-  ptx::wait_for_earlier_kernels();
   copy(block, From::values(tile<Tile, Tile>(from, i, j)), staged);
   copy(unsynced(block), staged,
        tile<Tile, Tile>(To::item(arguments.to, item, arguments.rows, arguments.cols), i, j));

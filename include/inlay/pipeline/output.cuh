@@ -65,8 +65,9 @@ class StagedTile : public TilePlace<P> {
   static constexpr bool by_rows = C::order == Order::row_major;
 
  public:
-  INLAY_DEVICE StagedTile(const PipelineArguments& arguments, const Aim& aim, unsigned char* memory, int warp)
-      : TilePlace<P>(arguments, aim), memory_(memory + warp * buffers * piece_bytes), first_(16 * warp) {}
+  INLAY_DEVICE StagedTile(const PipelineArguments& arguments, const Aim& aim, unsigned char* memory,
+                          int first_row)
+      : TilePlace<P>(arguments, aim), memory_(memory), first_(first_row) {}
 
   template <class Sums>
   INLAY_DEVICE void store(const Sums& sums) const {

@@ -17,9 +17,9 @@ struct PipelineShape {
   static constexpr int depth = 0;    ///< Stages in the ring.
   static constexpr int threads = 0;  ///< In a block.
   static constexpr int cluster = 1;  ///< 2 lets pairs of blocks share their loads of B, where wgmma runs.
-  static constexpr int splits =
-      1;  ///< Parts of K that for_each_tile() sums apart, each into its own item of C.
-  static constexpr int blocks = 1;  ///< That should fit a multiprocessor at once.
+  static constexpr int teams = 1;    ///< 2 lets two warpgroups take tiles in turn, where wgmma runs.
+  static constexpr int splits = 1;   ///< Parts of K, each of which is summed into its own item of C.
+  static constexpr int blocks = 1;   ///< That should fit a multiprocessor at once.
 };
 
 namespace detail {
@@ -53,9 +53,9 @@ struct Pipeline {
   using Sum = SumType<typename A::Value, typename B::Value, Output>;
 
   static constexpr PipelineRequest request{
-      side_of<A>(), side_of<B>(),   side_of<C>(),   !is_same<C, NoOutput>,
-      Sm,           Shape::rows,    Shape::cols,    Shape::step,
-      Shape::depth, Shape::threads, Shape::cluster, Shape::blocks};
+      side_of<A>(),   side_of<B>(),  side_of<C>(), !is_same<C, NoOutput>, Sm,
+      Shape::rows,    Shape::cols,   Shape::step,  Shape::depth,          Shape::threads,
+      Shape::cluster, Shape::blocks, Shape::teams};
   static constexpr PipelinePlan plan = plan_pipeline(request);
 
   static constexpr int rows = Shape::rows;
@@ -71,11 +71,13 @@ struct Pipeline {
   static_assert(Sm == 75 || Sm == 80 || Sm == 90,
                 "A pipeline's target is 75, 80 (for any later GPU too) or 90.");
   static_assert(Shape::cluster == 1 || Shape::cluster == 2, "A pipeline's cluster has 1 or 2 blocks.");
+  static_assert(Shape::teams == 1 || Shape::teams == 2, "A pipeline's block has 1 or 2 teams.");
   static_assert(
       depth >= 2 && depth <= most_stages,
       "A pipeline has 2 to 16 stages, which must fit in shared memory: use a smaller tile or depth.");
 
-  static_assert(!uses_wgmma || cols / 2 + 26 <= entry_registers(threads, blocks),
+  static_assert(!uses_wgmma || (cols / 2 + 26 <= entry_registers(threads, blocks) &&
+                                (plan.teams == 1 || rows * cols * blocks <= 128 * 192)),
                 "This tile's sums do not fit in registers: use fewer columns, rows or blocks.");
 
   PipelineArguments arguments;
@@ -102,8 +104,8 @@ struct Pipeline {
   /// The block's ring, for a kernel that chooses its own tiles. Every thread calls it, and each of the ring's
   /// functions but tile().
   INLAY_DEVICE auto open(void* shared) const {
-    static_assert(plan.cluster == 1,
-                  "A cluster's blocks must take their tiles together: use for_each_tile().");
+    static_assert(Shape::cluster == 1 && Shape::teams == 1,
+                  "Clusters and teams must take their tiles in the library's order: use for_each_tile().");
     if constexpr (uses_tma && INLAY_HAS_SM90A) {
       return TmaRing<Pipeline>(arguments, shared);
     } else {
@@ -113,7 +115,8 @@ struct Pipeline {
   }
 
  private:
-  static constexpr int sum_registers = rows * cols * static_cast<int>(sizeof(Sum)) / 4 / plan.consumers;
+  static constexpr int sum_registers =
+      rows * cols * static_cast<int>(sizeof(Sum)) / 4 * plan.teams / plan.consumers;
 
   template <class F>
   INLAY_DEVICE void for_each_aim(const F& f) const {
@@ -138,9 +141,14 @@ struct Pipeline {
     if (ring.is_consumer()) {
       if constexpr (trades) ptx::raise_registers<many>();
       for_each_aim([&](const Aim& aim) {
-        auto sums = ring.consumer_sums();
+        if (ring.leaves_to_other_team(aim)) return;
+        decltype(ring.consumer_sums()) sums[Ring::parts];
+        INLAY_UNROLL
+        for (int part = 0; part < Ring::parts; ++part) sums[part] = ring.consumer_sums(part);
         ring.consume(sums, aim);
-        if (i64{aim.row} * rows < arguments.m) epilogue(ring.tile(aim), sums);  // a cluster may overhang
+        if (i64{aim.row} * rows >= arguments.m) return;  // a cluster may overhang
+        INLAY_UNROLL
+        for (int part = 0; part < Ring::parts; ++part) epilogue(ring.tile(aim, part), sums[part]);
       });
       ring.finish_consuming();
     } else {

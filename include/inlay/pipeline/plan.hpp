@@ -29,6 +29,7 @@ struct PipelineRequest {
   int threads = 0;
   int cluster = 1;
   int blocks = 1;
+  int teams = 1;
 
   INLAY_FN constexpr Type sum() const { return sum_type(a.value, b.value, c.value); }
 };
@@ -52,6 +53,7 @@ struct PipelinePlan {
   int consumers = 0;      ///< The first threads of the block hold the sums; any others load.
   int threads = 0;
   int cluster = 1;
+  int teams = 1;  ///< The consumers are this many teams, which take tiles in turn.
   StagePart a = {};
   StagePart b = {};
   int pieces = 0;  ///< Each warp's buffers for results on their way out.
@@ -65,8 +67,8 @@ inline constexpr int swizzle_period = 8 * line_bytes;
 inline constexpr int piece_bytes = 16 * line_bytes;
 inline constexpr int most_stages = 16;
 inline constexpr int longest_box = 256;
-inline constexpr int tma_overhead =
-    swizzle_period - 128 + 2 * 8 * most_stages;  ///< Alignment, and the barriers.
+/// Alignment, and the barriers: two for each stage, and one for each team.
+inline constexpr int tma_overhead = swizzle_period - 128 + 8 * (2 * most_stages + 2);
 
 /// The shared memory that each of `blocks` blocks can have on a multiprocessor of a target.
 INLAY_FN constexpr int shared_budget(int sm, int blocks) {
@@ -108,9 +110,15 @@ INLAY_FN constexpr StagePart swizzled_part(bool along_k, int extent, int step) {
   return {along_k, along_k ? extent : step, step, (along_k ? extent : round_up(extent, step)) * line_bytes};
 }
 
+/// fp8 sums are short, so each step's are added to fp32 ones. That takes two warpgroups on a tile to hide.
+INLAY_FN constexpr bool promotes_sums(const PipelineRequest& request) {
+  return request.a.value.bytes() == 1 && request.sum().real == Real::fp32;
+}
+
 INLAY_FN constexpr PipelinePlan plan_wgmma(const PipelineRequest& request) {
   PipelinePlan plan{true, true, line_bytes / request.a.value.bytes()};
-  plan.consumers = 2 * request.rows;
+  plan.teams = request.threads == 0 && !promotes_sums(request) ? request.teams : 1;
+  plan.consumers = plan.teams > 1 ? plan.teams * warpgroup_size : 2 * request.rows;
   plan.threads = request.threads > 0 ? request.threads : plan.consumers + warpgroup_size;
   plan.cluster = plan.threads > plan.consumers && request.cols % 16 == 0 ? request.cluster : 1;
   plan.a = swizzled_part(request.a.order == Order::row_major, request.rows, plan.step);

@@ -2,6 +2,8 @@
 //
 // A stage has two barriers. `full` waits for its bytes, and `empty` for every warp that reads them, in every
 // block of the cluster. Each role keeps its own turn, which carries over from tile to tile.
+// Of two teams, one multiplies while the other runs its epilogue, and a barrier for each says when it is
+// next.
 #pragma once
 
 #include "../ptx/cluster.cuh"
@@ -20,6 +22,10 @@ struct Turn {
     if (++stage < Depth) return;
     stage = 0;
     parity ^= 1;
+  }
+  INLAY_DEVICE void advance_by(u32 steps) {
+    parity ^= (stage + steps) / Depth % 2;
+    stage = (stage + steps) % Depth;
   }
 };
 
@@ -50,6 +56,8 @@ class TmaRing {
   static constexpr PipelinePlan plan = P::plan;
   static constexpr int cluster = plan.cluster;
   static constexpr int consumers = plan.consumers;
+  static constexpr int teams = plan.teams;
+  static constexpr int team_warps = consumers / teams / warp_size;
   static constexpr int stage_bytes = plan.stage_bytes();
   static constexpr int loaded_bytes = plan.a.bytes + plan.b.bytes;
   static constexpr int pieces_at = P::depth * stage_bytes;
@@ -61,8 +69,9 @@ class TmaRing {
  public:
   /// Without a warpgroup to spare, the first consumer loads as well.
   static constexpr bool is_specialised = P::threads > consumers;
-  /// fp8 sums are short, so each step's are added to fp32 ones, up to 128 columns at a time.
-  static constexpr bool promotes = plan.by_wgmma && sizeof(typename A::T) == 1 && !is_integer<Sum>;
+  static constexpr bool promotes = plan.by_wgmma && promotes_sums(P::request);
+  /// The accumulators of each thread. A team of one warpgroup has one for every 64 rows.
+  static constexpr int parts = teams > 1 ? P::rows / wgmma_rows : 1;
 
   INLAY_DEVICE TmaRing(const PipelineArguments& arguments, void* shared)
       : arguments_(arguments),
@@ -91,18 +100,19 @@ class TmaRing {
   INLAY_DEVICE void accumulate(Sums& sums, const Aim& aim) {
     if (is_consumer()) {
       // A caller's sums may lie in memory, where wgmma's wait could not see them.
-      auto local = sums;
+      Sums local[] = {sums};
       consume(local, aim);
-      sums = local;
+      sums = local[0];
     } else {
       if (is_loader()) produce(aim);
       __syncwarp();
     }
   }
 
-  INLAY_DEVICE auto tile(const Aim& aim) const {
+  INLAY_DEVICE auto tile(const Aim& aim, [[maybe_unused]] int part = 0) const {
     if constexpr (plan.by_wgmma) {
-      return StagedTile<P>(arguments_, aim, memory_ + pieces_at, warp_);
+      return StagedTile<P>(arguments_, aim, memory_ + pieces_at + warp_ * plan.pieces * piece_bytes,
+                           first_row(part) + 16 * (warp_ % 4));
     } else {
       return DirectTile<P>(arguments_, aim);
     }
@@ -137,20 +147,30 @@ class TmaRing {
     }
   }
 
-  INLAY_DEVICE auto consumer_sums() const {
-    const auto team = this_team<consumers>();
+  /// Is asked once for each of the block's tiles, and steps over the stages of those that it leaves.
+  INLAY_DEVICE bool leaves_to_other_team([[maybe_unused]] const Aim& aim) {
+    if (teams == 1 || tiles_seen_++ % teams == team()) return false;
+    using_.advance_by(max(0, steps_of<P::step>(aim, arguments_.k)));
+    return true;
+  }
+
+  INLAY_DEVICE auto consumer_sums([[maybe_unused]] int part = 0) const {
+    const auto team = this_team<consumers / teams>();
     if constexpr (plan.by_wgmma) {
       using Tiles = Tiling<true, 2, P::cols / 4, 1, 2, 4>;
-      return zero_accumulator<Sum, Tiles, consumers>(team.rank(), Int<P::rows>{}, Int<P::cols>{});
+      return zero_accumulator<Sum, Tiles, 2 * P::rows>(team.rank() + part * warpgroup_size, Int<P::rows>{},
+                                                       Int<P::cols>{});
     } else {
       return inlay::accumulator<typename P::Output>(team, A::values(memory_), transposed(B::values(memory_)));
     }
   }
 
   template <class Sums>
-  INLAY_DEVICE void consume(Sums& sums, const Aim& aim) {
+  INLAY_DEVICE void consume(Sums (&sums)[parts], const Aim& aim) {
     const int steps = steps_of<P::step>(aim, arguments_.k);
-    if (steps <= 0) return;
+    // Without this wait, a team could take an earlier phase of a stage's barrier for its own.
+    if constexpr (teams > 1) ptx::mbarrier_wait(next(team()), (tiles_seen_ / teams + 1) % 2);
+    if (steps <= 0) return hand_over();
     if constexpr (!is_specialised) {
       INLAY_NO_UNROLL
       for (int step = 0; step < P::depth; ++step) load_beside(aim, step, steps);
@@ -160,23 +180,26 @@ class TmaRing {
     for (int step = 0; step < steps; ++step, using_.advance()) {
       ptx::mbarrier_wait(full(using_.stage), using_.parity);
       if constexpr (!plan.by_wgmma) {
-        inlay::accumulate(sums, A::values(stage(using_)), transposed(B::values(stage(using_))));
+        inlay::accumulate(sums[0], A::values(stage(using_)), transposed(B::values(stage(using_))));
         __syncwarp();
         release(using_.stage);
       } else if constexpr (promotes) {
-        add_promoted<0>(sums.held.at);
+        add_promoted<0>(sums[0].held.at);
         load_beside(aim, step + P::depth, steps);
       } else {
-        // One group stays in flight, so it is the stage before that is free.
-        start(sums.held.at, 0, true);
-        ptx::wgmma_wait<1>();
+        // One step stays in flight, so it is the stage before that is free.
+        INLAY_UNROLL
+        for (int part = 0; part < parts; ++part) start(sums[part].held.at, part, 0, true);
+        if (step == steps - 1) hand_over();
+        ptx::wgmma_wait<parts>();
         if (step > 0) release(previous);
         if (step > 0) load_beside(aim, step - 1 + P::depth, steps);
         previous = using_.stage;
       }
     }
     if constexpr (plan.by_wgmma && !promotes) {
-      wgmma_finish(sums.held.at);
+      INLAY_UNROLL
+      for (int part = 0; part < parts; ++part) wgmma_finish(sums[part].held.at);
       release(previous);
     }
   }
@@ -191,6 +214,16 @@ class TmaRing {
     return reinterpret_cast<ptx::Mbarrier*>(memory_ + barriers_at) + stage;
   }
   INLAY_DEVICE ptx::Mbarrier* empty(u32 stage) const { return full(P::depth + stage); }
+  INLAY_DEVICE ptx::Mbarrier* next(u32 team) const { return full(2 * P::depth + team); }
+
+  INLAY_DEVICE u32 team() const { return warp_ / team_warps; }
+  INLAY_DEVICE int first_row(int part) const { return (teams > 1 ? part : warp_ / 4) * wgmma_rows; }
+  INLAY_DEVICE void hand_over() const {
+    if constexpr (teams > 1) {
+      __syncwarp();
+      if (this_warp().rank() == 0) ptx::mbarrier_arrive(next(team() ^ 1));
+    }
+  }
 
   INLAY_DEVICE void prepare() const {
     if (arguments_.k > 0 && arguments_.schedule.count > 0) {
@@ -203,7 +236,10 @@ class TmaRing {
     }
     for (u32 stage = 0; stage < P::depth; ++stage) {
       ptx::mbarrier_init(full(stage), 1);
-      ptx::mbarrier_init(empty(stage), consumers / warp_size * cluster);
+      ptx::mbarrier_init(empty(stage), team_warps * cluster);
+    }
+    if constexpr (teams > 1) {
+      for (u32 team = 0; team < teams; ++team) ptx::mbarrier_init(next(team), team_warps);
     }
     ptx::mbarrier_init_fence();
     ptx::async_proxy_fence();
@@ -231,9 +267,8 @@ class TmaRing {
   }
 
   template <int Count>
-  INLAY_DEVICE void start(Sum (&d)[2][Count], int col, bool accumulates) const {
-    wgmma_start(d, A::stored(stage(using_)), B::stored(stage(using_)), warp_ / 4 * wgmma_rows, col,
-                accumulates);
+  INLAY_DEVICE void start(Sum (&d)[2][Count], int part, int col, bool accumulates) const {
+    wgmma_start(d, A::stored(stage(using_)), B::stored(stage(using_)), first_row(part), col, accumulates);
   }
 
   INLAY_DEVICE void release(u32 stage) const {
@@ -245,11 +280,12 @@ class TmaRing {
     }
   }
 
+  /// Up to 128 columns at a time, for lack of registers.
   template <int First, int Count>
   INLAY_DEVICE void add_promoted(Sum (&d)[2][Count]) const {
     constexpr int count = First == 0 && Count > 32 ? round_up(Count / 2, 4) : Count - First;
     Sum part[2][count];
-    start(part, 4 * First, false);
+    start(part, 0, 4 * First, false);
     wgmma_finish(part);
     if constexpr (First + count == Count) release(using_.stage);
     INLAY_UNROLL
@@ -262,6 +298,7 @@ class TmaRing {
   int warp_;  // from a shuffle, so that the compiler keeps what follows from it in uniform registers
   Turn<P::depth> loading_;
   Turn<P::depth> using_;
+  u32 tiles_seen_ = 0;
 };
 
 }  // namespace inlay::detail

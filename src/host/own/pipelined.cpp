@@ -87,6 +87,7 @@ void run_pipeline(PipelinedSignature signature, const GemmProblem& problem, cons
   };
   static jit::Memo<Key, cuda::Kernel> kernels;
   const int splits = std::exchange(signature.tile.splits, 1);
+  const int waves = std::exchange(signature.tile.waves, 1);
   const PipelineRequest request = signature.request();
   const PipelinePlan plan = plan_pipeline(request);
   const cuda::Kernel& kernel = kernels.get({signature, workspace.device().ordinal()}, [&] {
@@ -117,7 +118,7 @@ void run_pipeline(PipelinedSignature signature, const GemmProblem& problem, cons
   if (tensors.a.data != nullptr) cuda::encode(arguments.a_map, tensors.a);
   if (tensors.b.data != nullptr) cuda::encode(arguments.b_map, tensors.b);
   if (tensors.c.data != nullptr) cuda::encode(arguments.c_map, tensors.c);
-  const int resident = workspace.device().facts().multiprocessors * request.blocks;
+  const int resident = workspace.device().facts().multiprocessors * request.blocks * waves;
   workspace.launch(kernel, grid_size(arguments.schedule, plan, resident), plan.threads, arguments,
                    finish_arguments(problem, request.sum()));
 }
@@ -186,10 +187,9 @@ PipelineRequest PipelinedSignature::request() const {
 
 std::string PipelinedSignature::definitions() const {
   return text(
-      "struct Shape : inlay::PipelineShape<{}, {}> {{ static constexpr int step = {}, depth = {}, threads = "
-      "{}, "
-      "cluster = {}, blocks = {}; }};",
-      tile.rows, tile.cols, tile.step, tile.depth, tile.threads, tile.cluster, tile.blocks);
+      "struct Shape : inlay::PipelineShape<{}, {}> {{ static constexpr int step = {}, depth = {}, "
+      "threads = {}, cluster = {}, blocks = {}, teams = {}; }};",
+      tile.rows, tile.cols, tile.step, tile.depth, tile.threads, tile.cluster, tile.blocks, tile.teams);
 }
 
 std::string PipelinedSignature::instantiation() const {

@@ -111,6 +111,7 @@ PipelineRequest with_tile(PipelineRequest request, const TileChoice& tile) {
   request.threads = tile.threads;
   request.cluster = tile.cluster;
   request.blocks = tile.blocks;
+  request.teams = tile.teams;
   return request;
 }
 

@@ -18,6 +18,8 @@ struct TileChoice {
   int cluster = 1;
   int blocks = 1;
   int splits = 1;
+  int teams = 1;
+  int waves = 1;  ///< The grid has at most this many times the blocks that run at once.
 };
 
 struct Extents {
