@@ -149,7 +149,7 @@ TEST(Cublas, FusesOnlyWhatHasTheLayersMeaning) {
 TEST(Cublas, ALayerWithNoRoomForItsSumsFallsBack) {
   Case given = Case(sizeable_on_gpu).as_layer(Activation::gelu);
   given.workspace_limit = 1;
-  expect_runs_on(given, Backend::inlay, "cuBLAS answered");
+  expect_runs_on(given, Backend::inlay, "there is no workspace");
 }
 
 int compute_type_for(Precision precision) {

@@ -26,7 +26,15 @@ INLAY_FN T activate(Activation activation, T x) {
   static_assert(detail::is_same<T, float> || detail::is_same<T, double>,
                 "activate takes a float or a double.");
   if (activation == Activation::none) return x;
-  if (activation == Activation::relu) return x < 0 ? T{0} : x;
+  if (activation == Activation::relu) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    if constexpr (sizeof(T) == 4) {
+      asm("max.NaN.f32 %0, %0, 0f00000000;" : "+f"(x));  // one instruction, not two
+      return x;
+    }
+#endif
+    return x <= 0 ? T{0} : x;
+  }
   if (activation == Activation::gelu) {
     const T scaled = x * static_cast<T>(0.70710678118654752440);
     return x / 2 * (1 + INLAY_MATH(erf, scaled));

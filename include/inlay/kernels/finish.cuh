@@ -15,8 +15,17 @@ INLAY_DEVICE T scalar_as(const KernelScalar& scalar) {
   return bit_cast<Parts>(scalar).at[0];
 }
 
-template <Addend What, class Bias, Activation Act>
+/// A side of compile-time length is a whole tile's, and no position lies outside it.
+template <class Extent>
+INLAY_DEVICE int clamped_to(Extent extent, int position) {
+  return is_static<Extent> ? position : min<int>(position, extent - 1);
+}
+
+template <Addend What, class Bias, Activation Act, bool BiasIsTight = false>
 struct Finish {
+  static constexpr Addend addend = What;
+  static constexpr Activation activation = Act;
+
   FinishArguments arguments;
 
   /// The result at (row, col) of `c`, which is a tile that starts at (first_row, first_col) of the output.
@@ -34,10 +43,11 @@ struct Finish {
       x = scale_add(scalar_as<Scale>(arguments.beta), old, scale(alpha, convert<Scale>(sum)));
     } else {
       constexpr bool of_row = What == Addend::bias_of_row;
-      const Bias* bias =
-          static_cast<const Bias*>(arguments.bias) + (of_row ? first_row : first_col) * arguments.bias_stride;
-      const int place = of_row ? min<int>(row, c.rows() - 1) : min<int>(col, c.cols() - 1);
-      x = scale_add(alpha, convert<Scale>(sum), convert<Scale>(bias[place * arguments.bias_stride]));
+      const i64 stride = BiasIsTight ? 1 : arguments.bias_stride;
+      const Bias* bias = static_cast<const Bias*>(arguments.bias) + (of_row ? first_row : first_col) * stride;
+      // Clamped rather than tested, so that a thread's rows (or columns) share their loads.
+      const i64 place = of_row ? clamped_to(c.rows(), row) : clamped_to(c.cols(), col);
+      x = scale_add(alpha, convert<Scale>(sum), convert<Scale>(bias[place * stride]));
     }
     if constexpr (Act == Activation::none) {
       return x;

@@ -13,10 +13,19 @@ struct GemmEpilogue {
 
   template <class Tile, class Sums>
   INLAY_DEVICE void operator()(const Tile& tile, const Sums& sums) const {
-    const auto c = tile.output();
-    tile.store(sums.map([&](typename Sums::Value sum, int row, int col) {
-      return finish(sum, c, row, col, tile.first_row(), tile.first_col());
-    }));
+    [[maybe_unused]] const auto finished = [&](const auto& c) {
+      return sums.map([&](typename Sums::Value sum, int row, int col) {
+        return finish(sum, c, row, col, tile.first_row(), tile.first_col());
+      });
+    };
+    if constexpr (Finisher::addend == Addend::nothing) {
+      tile.store(finished(tile.output()));
+    } else if constexpr (Finisher::addend == Addend::output && Finisher::activation == Activation::none) {
+      using Scale = ScaleType<typename Sums::Value, typename decltype(tile.output())::Value>;
+      tile.store(scalar_as<Scale>(finish.arguments.alpha), sums, scalar_as<Scale>(finish.arguments.beta));
+    } else {
+      tile.store(tile.with_output(finished));
+    }
   }
 };
 

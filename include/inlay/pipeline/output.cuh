@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../core/batch.hpp"
+#include "../ptx/opaque.cuh"
 #include "../ptx/tma.cuh"
 #include "../tile/accumulator.cuh"
 #include "../tile/copy.cuh"
@@ -33,11 +34,22 @@ class TilePlace {
   /// Its part of the pipeline's own output.
   INLAY_DEVICE auto output() const { return P::FormC::values(stored_output()); }
 
+  /// f(output()), where a tile that no edge cuts has compile-time extents: so it needs no tests, and takes
+  /// wide accesses.
+  template <class F>
+  INLAY_DEVICE auto with_output(const F& f) const {
+    const auto c = output();
+    if (c.rows() < P::rows || c.cols() < P::cols) return f(c);
+    return f(submatrix(c, Int<0>{}, Int<0>{}, Int<P::rows>{}, Int<P::cols>{}));
+  }
+
  protected:
   INLAY_DEVICE auto stored_output() const {
     static_assert(P::request.has_output,
                   "This pipeline has no output: make it from a, b and c, or call store(sums, tile.of(c)).");
-    return of(P::FormC::item(arguments_.c, aim_.item_of_c, arguments_.m, arguments_.n));
+    const KernelOperand& c = arguments_.c;
+    const KernelOperand fresh{c.data, ptx::opaque(c.row_stride), ptx::opaque(c.col_stride), c.batch_stride};
+    return of(P::FormC::item(fresh, aim_.item_of_c, arguments_.m, arguments_.n));
   }
 
   const PipelineArguments& arguments_;
@@ -50,7 +62,11 @@ struct DirectTile : TilePlace<P> {
 
   template <class Sums>
   INLAY_DEVICE void store(const Sums& sums) const {
-    inlay::store(sums, this->output());
+    this->with_output([&](const auto& c) { inlay::store(sums, c); });
+  }
+  template <class Alpha, class Sums, class Beta>
+  INLAY_DEVICE void store(const Alpha& alpha, const Sums& sums, const Beta& beta) const {
+    this->with_output([&](const auto& c) { inlay::store(alpha, sums, beta, c); });
   }
 };
 
@@ -72,6 +88,18 @@ class StagedTile : public TilePlace<P> {
   template <class Sums>
   INLAY_DEVICE void store(const Sums& sums) const {
     if (sums.is_active && first_ < this->stored_output().rows()) store_from<0>(sums.held);
+  }
+
+  template <class Alpha, class Sums, class Beta>
+  INLAY_DEVICE void store(const Alpha& alpha, const Sums& sums, const Beta& beta) const {
+    using Scale = typename ChooseScale<typename Sums::Value, decltype(this->output()), Alpha, Beta>::type;
+    if (!sums.is_active) return;
+    store(this->with_output([&](const auto& old) {
+      const auto result =
+          scaled_sum(convert<Scale>(alpha), clipped_to(sums.held, old), convert<Scale>(beta), old);
+      return sums.holding(
+          map_fragment(sums.held, [&](const auto&, int i, int j) { return result.at[i][j]; }));
+    }));
   }
 
  private:

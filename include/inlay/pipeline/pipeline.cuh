@@ -95,7 +95,7 @@ struct Pipeline {
       for_each_aim([&](const Aim& aim) {
         auto sums = ring.accumulator();
         ring.accumulate(sums, aim);
-        epilogue(ring.tile(aim), sums);
+        epilogue(ring.tile(aim), placed_anew(sums));
       });
       ring.close();
     }
@@ -104,7 +104,7 @@ struct Pipeline {
   /// The block's ring, for a kernel that chooses its own tiles. Every thread calls it, and each of the ring's
   /// functions but tile().
   INLAY_DEVICE auto open(void* shared) const {
-    static_assert(Shape::cluster == 1 && Shape::teams == 1,
+    static_assert(plan.cluster == 1 && plan.teams == 1,
                   "Clusters and teams must take their tiles in the library's order: use for_each_tile().");
     if constexpr (uses_tma && INLAY_HAS_SM90A) {
       return TmaRing<Pipeline>(arguments, shared);
@@ -117,6 +117,14 @@ struct Pipeline {
  private:
   static constexpr int sum_registers =
       rows * cols * static_cast<int>(sizeof(Sum)) / 4 * plan.teams / plan.consumers;
+
+  /// Keeps the epilogue's positions from being worked out before the loop over tiles, and then spilled.
+  template <class Sums>
+  INLAY_DEVICE static const Sums& placed_anew(Sums& sums) {
+    sums.held.rows.origin = ptx::opaque(sums.held.rows.origin);
+    sums.held.cols.origin = ptx::opaque(sums.held.cols.origin);
+    return sums;
+  }
 
   template <class F>
   INLAY_DEVICE void for_each_aim(const F& f) const {
@@ -132,7 +140,7 @@ struct Pipeline {
     using Ring = TmaRing<Pipeline>;
     // Registers at the start, then for the loader and for the rest, if these need more.
     constexpr int equal = entry_registers(threads, blocks);
-    constexpr int few = plan.consumers > 256 || blocks > 1 ? 32 : 40;
+    constexpr int few = plan.consumers * blocks > 256 ? 32 : blocks > 1 ? 24 : 40;
     constexpr int many = min(240, (equal * threads - few * warpgroup_size) / plan.consumers / 8 * 8);
     constexpr bool trades =
         many > equal && sum_registers + (Ring::promotes ? 64 : 0) + (uses_wgmma ? 72 : 96) > equal;
@@ -148,7 +156,8 @@ struct Pipeline {
         ring.consume(sums, aim);
         if (i64{aim.row} * rows >= arguments.m) return;  // a cluster may overhang
         INLAY_UNROLL
-        for (int part = 0; part < Ring::parts; ++part) epilogue(ring.tile(aim, part), sums[part]);
+        for (int part = 0; part < Ring::parts; ++part)
+          epilogue(ring.tile(aim, part), placed_anew(sums[part]));
       });
       ring.finish_consuming();
     } else {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../core/view.hpp"
+#include "../ptx/store.cuh"
 
 namespace inlay::detail {
 
@@ -36,8 +37,11 @@ INLAY_DEVICE Run<T, Count> load_run(const T* from) {
   }
 }
 
-template <int Count, class T>
+template <Space Where = Space::generic, int Count, class T>
 INLAY_DEVICE void store_run(const Run<T, Count>& run, T* to) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (Where == Space::global && Count > 1 && sizeof run >= 8) return ptx::store_global(to, run);
+#endif
   if constexpr (Count == 1) {
     *to = run.at[0];
   } else {

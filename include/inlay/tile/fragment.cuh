@@ -139,14 +139,14 @@ INLAY_DEVICE void store_fragment(const Fragment<T, Rows, Cols>& fragment, const 
         run.at[e] =
             convert<Element>(view.map().write(fragment.at[i + down][j + across], row + down, col + across));
       }
-      store_run(run, view.address(row, col));
+      store_run<V::space>(run, view.address(row, col));
     }
   }
 }
 
-/// Writes alpha·sums + beta·c to c, rounding once. With beta = 0, c is not read.
+/// alpha·sums + beta·c. With beta = 0, c is not read.
 template <class Scale, class Sums, class C>
-INLAY_DEVICE void update_fragment(Scale alpha, const Sums& sums, Scale beta, const C& c) {
+INLAY_DEVICE auto scaled_sum(Scale alpha, const Sums& sums, Scale beta, const C& c) {
   auto result = map_fragment(
       sums, [&](typename Sums::Value sum, int, int) { return scale(alpha, convert<Scale>(sum)); });
   if (!is_zero(beta)) {
@@ -154,7 +154,29 @@ INLAY_DEVICE void update_fragment(Scale alpha, const Sums& sums, Scale beta, con
     result = map_fragment(
         result, [&](Scale x, int i, int j) { return scale_add(beta, convert<Scale>(old.at[i][j]), x); });
   }
-  store_fragment(result, c);
+  return result;
+}
+
+/// `Count` of a fragment's columns, from the start of a run.
+template <int First, int Count, class T, class Rows, int All, int Run, class Step, class Extent, int Safe>
+INLAY_DEVICE auto some_columns(const Fragment<T, Rows, Axis<All, Run, Step, Extent, Safe>>& from) {
+  using Cols = Axis<Count, Run, Step, Extent, max(0, Safe - First)>;
+  return map_fragment(
+      Fragment<T, Rows, Cols>{from.rows, {from.cols[First], from.cols.step, from.cols.extent}, {}},
+      [&](const T&, int i, int j) { return from.at[i][First + j]; });
+}
+
+/// Writes that to c, rounding once. Many sums go in parts, since c's old values need registers too.
+template <class Scale, class Sums, class C>
+INLAY_DEVICE void update_fragment(Scale alpha, const Sums& sums, Scale beta, const C& c) {
+  constexpr int cols = Sums::Cols::count;
+  constexpr int half = round_up(cols / 2, Sums::Cols::run);
+  if constexpr (sizeof(sums.at) > 256 && half > 0 && half < cols) {
+    update_fragment(alpha, some_columns<0, half>(sums), beta, c);
+    update_fragment(alpha, some_columns<half, cols - half>(sums), beta, c);
+  } else {
+    store_fragment(scaled_sum(alpha, sums, beta, c), c);
+  }
 }
 
 }  // namespace inlay::detail

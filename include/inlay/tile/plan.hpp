@@ -68,8 +68,7 @@ struct Plan {
 /// How freely a product may use registers.
 enum class Room {
   /// Neither the threads nor the shape are known. The kernel may serve the smallest products, whose speed is
-  /// the
-  /// number of blocks that a multiprocessor holds, so it aims at 32 registers.
+  /// the number of blocks that a multiprocessor holds, so it aims at 32 registers.
   least,
   tight,  ///< A block of 1,024 threads must launch: 64 registers.
   ample,
@@ -85,7 +84,9 @@ INLAY_FN constexpr int sum_registers(const PlanRequest& request, bool by_warps) 
   if (request.keep != Keep::briefly) return 256;
   const Room room = room_for(request.threads, request.a.extent);
   if (room != Room::least) return room == Room::tight ? 16 : 64;
-  return by_warps || request.a.width * request.a.k_width > 1 ? 8 : 4;  // narrow loads need more for addresses
+  // Narrow loads need more for their addresses, and bytes the most where ptxas issues all theirs at once.
+  if (by_warps) return request.a.type.bytes() == 1 && request.sm >= 100 ? 4 : 8;
+  return request.a.width * request.a.k_width > 1 ? 8 : 4;
 }
 
 /// Stand-ins for what is not known, which give the plan that suits a large product.
@@ -107,7 +108,8 @@ INLAY_FN constexpr Plan plan_threads(const PlanRequest& request) {
   const int most = max(1, sum_registers(request, false) * 4 / request.sum.bytes());
   Plan best;
   i64 least = 0;
-  for (int rows = min(m, min(most, 32)); rows >= 1; --rows) {
+  const int tallest = request.keep == Keep::briefly || m <= 32 * threads ? 32 : most;
+  for (int rows = min(m, min(most, tallest)); rows >= 1; --rows) {
     for (int cols = min(n, most / rows); cols >= 1; --cols) {
       int across = ceil_div(n, cols);
       if (request.keep == Keep::whole_rows) {

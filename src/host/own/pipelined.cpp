@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 
 #include "host/operands.hpp"
 #include "host/own/repack.hpp"
-#include "host/type_names.hpp"
 #include "inlay/pipeline/schedule.hpp"
 #include "inlay/pipeline/tensors.hpp"
 #include "jit/load.hpp"
@@ -21,22 +19,6 @@ i64 bytes_of(const Operand& x) {
   const double bytes = static_cast<double>(x.rows) * static_cast<double>(x.cols) *
                        static_cast<double>(x.batch_stride == 0 ? 1 : x.batch) * x.type.bytes();
   return static_cast<i64>(std::min(bytes, 0x1p60));
-}
-
-FinishSignature finish_signature(const GemmProblem& problem) {
-  const Operand& bias = problem.bias;
-  if (bias.data == nullptr) {
-    return {equals(problem.beta, 0) ? Addend::nothing : Addend::output, problem.activation, {}};
-  }
-  const bool of_row = bias.cols == 1 || (bias.rows > 1 && bias.col_stride == 0);
-  return {of_row ? Addend::bias_of_row : Addend::bias_of_col, problem.activation, bias.type};
-}
-
-FinishArguments finish_arguments(const GemmProblem& problem, Type sum) {
-  const Type scale = scale_type(sum, problem.c.type);
-  const bool of_row = finish_signature(problem).addend == Addend::bias_of_row;
-  return {argument(problem.alpha, scale), argument(problem.beta, scale), problem.bias.data,
-          of_row ? problem.bias.row_stride : problem.bias.col_stride};
 }
 
 /// Replaces the inputs that keep a product off wgmma, where it has the work to pay for that. The size
@@ -123,34 +105,6 @@ void run_pipeline(PipelinedSignature signature, const GemmProblem& problem, cons
                    finish_arguments(problem, request.sum()));
 }
 
-void sum_splits(const PipelinedSignature& signature, const Operand& parts, const GemmProblem& problem,
-                Workspace& workspace) {
-  constexpr int threads = 256;
-  struct Key {
-    OperandSignature parts;
-    OperandSignature c;
-    FinishSignature finish;
-    int sharers;
-    int device;
-  };
-  static jit::Memo<Key, cuda::Kernel> kernels;
-  const Operand& c = problem.c;
-  const int splits = signature.tile.splits;
-  const int sharers = splits > 16 ? 8 : 1;
-  const Key key{signature_of(parts, parts.type.real), signature.c, signature.finish, sharers,
-                workspace.device().ordinal()};
-  const cuda::Kernel& kernel = kernels.get(key, [&] {
-    return jit::load_kernel(
-        workspace.device(), "inlay/kernels/sum_splits.cuh",
-        text("inlay::detail::sum_splits_kernel<{}, {}, {}, {}, {}>", source_name_of(parts.type),
-             key.c.source(), key.finish.source(), threads, sharers));
-  });
-  const i64 runs = parts.batch_stride * parts.type.bytes() / widest_alignment * c.batch;
-  workspace.launch(kernel, ceil_div<i64>(runs, threads / sharers), threads,
-                   PassArguments{argument(parts), argument(c), c.rows, c.cols, c.batch, splits},
-                   finish_arguments(problem, parts.type));
-}
-
 /// False if there is no memory for the parts.
 bool run_split(const PipelinedSignature& signature, const GemmProblem& problem, const Extents& extents,
                Workspace& workspace) {
@@ -170,16 +124,11 @@ bool run_split(const PipelinedSignature& signature, const GemmProblem& problem, 
   first.c = {sum, sum.real, false, Order::row_major, Items::strided, widest_alignment};
   first.finish = {};
   run_pipeline(first, {whole_number(1), problem.a, problem.b, {}, parts}, extents, workspace);
-  sum_splits(signature, parts, problem, workspace);
+  sum_parts(parts, problem, workspace);
   return true;
 }
 
 }  // namespace
-
-std::string FinishSignature::source() const {
-  return text("inlay::detail::Finish<inlay::detail::Addend({}), {}, inlay::Activation({})>",
-              static_cast<int>(addend), source_name_of(bias), static_cast<int>(activation));
-}
 
 PipelineRequest PipelinedSignature::request() const {
   return with_tile({a.side(), b.side(), c.side(), true, target}, tile);

@@ -4,20 +4,10 @@
 #include <optional>
 #include <string>
 
-#include "host/own/signature.hpp"
+#include "host/own/finish.hpp"
 #include "host/own/tile_choice.hpp"
 
 namespace inlay::detail {
-
-/// The arguments of a Finish.
-struct FinishSignature {
-  Addend addend = Addend::nothing;
-  Activation activation = Activation::none;
-  Type bias;
-  short padding = 0;
-
-  std::string source() const;
-};
 
 /// What one gemm_kernel is compiled for. `tile.splits` is 1, since the kernel reads it at run time.
 struct PipelinedSignature {

@@ -23,6 +23,7 @@ struct Allocation {
   char* storage;
   int device;
   bool managed;
+  bool is_counted = true;
 };
 
 std::recursive_mutex mutex;
@@ -74,7 +75,7 @@ CUresult release(CUdeviceptr address) {
   const std::lock_guard lock(mutex);
   const Allocation allocation = allocations.at(address);
   allocations.erase(address);
-  state().used_bytes -= allocation.bytes;
+  if (allocation.is_counted) state().used_bytes -= allocation.bytes;
   munmap(allocation.storage, allocation.bytes);
   if (!allocation.managed) munmap(reinterpret_cast<void*>(address), allocation.bytes);
   return CUDA_SUCCESS;
@@ -208,6 +209,13 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPoo
 }
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
   if (spoils_a_capture()) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+  {
+    // The stream's later allocations could have this memory at once.
+    const std::lock_guard lock(mutex);
+    Allocation& allocation = allocations.at(address);
+    allocation.is_counted = false;
+    state().used_bytes -= allocation.bytes;
+  }
   return submit(stream, [=] { release(address); });
 }
 
