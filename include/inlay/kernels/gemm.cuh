@@ -32,8 +32,8 @@ struct GemmEpilogue {
 template <class P, class Finisher>
 __global__ void __launch_bounds__(P::threads, P::blocks)
     gemm_kernel(const __grid_constant__ P pipeline, const FinishArguments arguments) {
-  ptx::wait_for_earlier_kernels();
-  pipeline.for_each_tile(dynamic_shared(), GemmEpilogue<Finisher>{{arguments}});
+  pipeline.for_each_tile(dynamic_shared(), GemmEpilogue<Finisher>{{arguments}},
+                         [] { ptx::wait_for_earlier_kernels(); });
 }
 
 }  // namespace inlay::detail

@@ -83,15 +83,18 @@ struct Pipeline {
   PipelineArguments arguments;
 
   /// Calls epilogue(tile, sums) for each of this block's tiles, in the threads that hold sums. Every thread
-  /// calls it, as the last thing that the kernel does.
-  template <class Epilogue>
-  INLAY_DEVICE void for_each_tile(void* shared, const Epilogue& epilogue) const {
+  /// calls it, as the last thing that the kernel does. Each calls prologue() once the ring is set up, before
+  /// any operand is touched.
+  template <class Epilogue, class Prologue = NoBarrier>
+  INLAY_DEVICE void for_each_tile(void* shared, const Epilogue& epilogue,
+                                  const Prologue& prologue = {}) const {
     if constexpr (uses_tma && !INLAY_HAS_SM90A) {
       refuse_target();
     } else if constexpr (uses_tma && threads > plan.consumers) {
-      run_roles_apart(shared, epilogue);
+      run_roles_apart(shared, epilogue, prologue);
     } else {
       auto ring = open(shared);
+      prologue();
       for_each_aim([&](const Aim& aim) {
         auto sums = ring.accumulator();
         ring.accumulate(sums, aim);
@@ -135,8 +138,8 @@ struct Pipeline {
     }
   }
 
-  template <class Epilogue>
-  INLAY_DEVICE void run_roles_apart(void* shared, const Epilogue& epilogue) const {
+  template <class Epilogue, class Prologue>
+  INLAY_DEVICE void run_roles_apart(void* shared, const Epilogue& epilogue, const Prologue& prologue) const {
     using Ring = TmaRing<Pipeline>;
     // Registers at the start, then for the loader and for the rest, if these need more.
     constexpr int equal = entry_registers(threads, blocks);
@@ -146,6 +149,7 @@ struct Pipeline {
         many > equal && sum_registers + (Ring::promotes ? 64 : 0) + (uses_wgmma ? 72 : 96) > equal;
 
     Ring ring(arguments, shared);
+    prologue();
     if (ring.is_consumer()) {
       if constexpr (trades) ptx::raise_registers<many>();
       for_each_aim([&](const Aim& aim) {

@@ -21,6 +21,17 @@ i64 bytes_of(const Operand& x) {
   return static_cast<i64>(std::min(bytes, 0x1p60));
 }
 
+Extents extents_of(const GemmProblem& problem) {
+  return {problem.c.rows, problem.c.cols, problem.a.cols, problem.c.batch};
+}
+
+OperandSignature transposed(OperandSignature operand) {
+  if (operand.order != Order::neither) {
+    operand.order = operand.order == Order::row_major ? Order::col_major : Order::row_major;
+  }
+  return operand;
+}
+
 /// Replaces the inputs that keep a product off wgmma, where it has the work to pay for that. The size
 /// of the batch has no say, since the engine can change an item's bits.
 void repack_inputs(GemmProblem& problem, Precision precision, Workspace& workspace) {
@@ -128,6 +139,22 @@ bool run_split(const PipelinedSignature& signature, const GemmProblem& problem, 
   return true;
 }
 
+bool run(TileChoice tile, PipelinedSignature signature, GemmProblem problem, Workspace& workspace) {
+  if (std::exchange(tile.flipped, 0) != 0) {
+    problem = transposed(problem);
+    signature = {transposed(signature.b),
+                 transposed(signature.a),
+                 transposed(signature.c),
+                 finish_signature(problem),
+                 {},
+                 signature.target};
+  }
+  signature.tile = tile;
+  if (tile.splits > 1) return run_split(signature, problem, extents_of(problem), workspace);
+  run_pipeline(signature, problem, extents_of(problem), workspace);
+  return true;
+}
+
 }  // namespace
 
 PipelineRequest PipelinedSignature::request() const {
@@ -172,14 +199,12 @@ void pipelined_gemm(const GemmProblem& given, Precision precision, cuda::Device&
     problem = canonical(problem, Order::row_major);
     signature = pipelined_signature(problem, precision, device.facts().sm);
   }
-  const Extents extents{problem.c.rows, problem.c.cols, problem.a.cols, problem.c.batch};
-  const PipelineRequest request = signature.request();
-  signature.tile = imposed ? *imposed : choose_tile(request, extents, workspace.bytes_left(), device.facts());
-  if (signature.tile.splits > 1) {
-    if (run_split(signature, problem, extents, workspace)) return;
-    signature.tile = choose_tile(request, extents, 0, device.facts());
+  const auto choose = [&](i64 spare_bytes) {
+    return choose_tile(signature.request(), extents_of(problem), spare_bytes, device.facts());
+  };
+  if (!run(imposed ? *imposed : choose(workspace.bytes_left()), signature, problem, workspace)) {
+    run(choose(0), signature, problem, workspace);
   }
-  run_pipeline(signature, problem, extents, workspace);
 }
 
 }  // namespace inlay::detail

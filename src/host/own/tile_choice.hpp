@@ -19,7 +19,8 @@ struct TileChoice {
   int blocks = 1;
   int splits = 1;
   int teams = 1;
-  int waves = 1;  ///< The grid has at most this many times the blocks that run at once.
+  int flipped = 0;  ///< Whether the tile is one of the transposed product.
+  int waves = 1;    ///< The grid has at most this many times the blocks that run at once.
 };
 
 struct Extents {
