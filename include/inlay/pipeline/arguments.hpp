@@ -33,6 +33,7 @@ struct Schedule {
   u32 splits;
   u32 steps;  ///< Along K, in each split.
   u32 count;  ///< Of tiles, in all splits and items.
+  bool streams;  ///< Whether the output is so large that it would only push the inputs out of the cache.
 };
 
 struct PipelineArguments {

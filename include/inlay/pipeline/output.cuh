@@ -143,11 +143,16 @@ class StagedTile : public TilePlace<P> {
       const int col = this->aim_.col * P::cols + first_col;
       const ptx::Corner corner{by_rows ? col : row, by_rows ? row : col,
                                this->arguments_.c.batch_stride == 0 ? 0 : this->aim_.item_of_c};
-      if (warp.rank() == 0) ptx::tma_store(buffer.data(), &this->arguments_.c_map, corner);
+      if (warp.rank() == 0) ptx::tma_store(buffer.data(), &this->arguments_.c_map, corner, this->arguments_.schedule.streams);
     } else if (const auto whole = this->stored_output(); first_col < whole.cols()) {
-      const auto to = submatrix(whole, multiple_of<16>(first_), multiple_of<width>(first_col),
-                                clip<16>(whole.rows(), first_), clip<Cols>(whole.cols(), first_col));
-      copy(unsynced(warp), submatrix(buffer, Int<0>{}, Int<0>{}, Int<16>{}, Int<Cols>{}), to);
+      // In halves, which the few registers beside the sums can hold.
+      const Scope<Int<warp_size>, NoBarrier> lanes(ptx::opaque(warp.rank()), {}, {});
+      INLAY_NO_UNROLL
+      for (int row = 0; row < 16 && first_ + row < whole.rows(); row += 8) {
+        const auto to = submatrix(whole, multiple_of<8>(first_ + row), multiple_of<width>(first_col),
+                                  clip<8>(whole.rows(), first_ + row), clip<Cols>(whole.cols(), first_col));
+        copy(lanes, submatrix(buffer, multiple_of<8>(row), Int<0>{}, Int<8>{}, Int<Cols>{}), to);
+      }
     }
     if (warp.rank() == 0) ptx::tma_store_commit();
   }

@@ -77,7 +77,7 @@ struct Pipeline {
       "A pipeline has 2 to 16 stages, which must fit in shared memory: use a smaller tile or depth.");
 
   static_assert(!uses_wgmma || (cols / 2 + 26 <= entry_registers(threads, blocks) &&
-                                (plan.teams == 1 || rows * cols * blocks <= 128 * 192)),
+                                (2 * rows * plan.teams == plan.consumers || rows * cols * plan.teams * blocks <= 256 * 208)),
                 "This tile's sums do not fit in registers: use fewer columns, rows or blocks.");
 
   PipelineArguments arguments;
@@ -109,6 +109,8 @@ struct Pipeline {
   INLAY_DEVICE auto open(void* shared) const {
     static_assert(plan.cluster == 1 && plan.teams == 1,
                   "Clusters and teams must take their tiles in the library's order: use for_each_tile().");
+    static_assert(!uses_wgmma || 2 * rows == plan.consumers,
+                  "Only for_each_tile() can hold 256 rows in two warpgroups: use fewer rows, or set threads.");
     if constexpr (uses_tma && INLAY_HAS_SM90A) {
       return TmaRing<Pipeline>(arguments, shared);
     } else {
@@ -143,7 +145,7 @@ struct Pipeline {
     using Ring = TmaRing<Pipeline>;
     // Registers at the start, then for the loader and for the rest, if these need more.
     constexpr int equal = entry_registers(threads, blocks);
-    constexpr int few = plan.consumers * blocks > 256 ? 32 : blocks > 1 ? 24 : 40;
+    constexpr int few = plan.consumers * blocks > 256 ? 32 : blocks > 1 || sum_registers >= 192 ? 24 : 40;
     constexpr int many = min(240, (equal * threads - few * warpgroup_size) / plan.consumers / 8 * 8);
     constexpr bool trades =
         many > equal && sum_registers + (Ring::promotes ? 64 : 0) + (uses_wgmma ? 72 : 96) > equal;

@@ -117,8 +117,10 @@ INLAY_FN constexpr bool promotes_sums(const PipelineRequest& request) {
 
 INLAY_FN constexpr PipelinePlan plan_wgmma(const PipelineRequest& request) {
   PipelinePlan plan{true, true, line_bytes / request.a.value.bytes()};
-  plan.teams = request.threads == 0 && !promotes_sums(request) ? request.teams : 1;
-  plan.consumers = plan.teams > 1 ? plan.teams * warpgroup_size : 2 * request.rows;
+  const bool is_free = request.threads == 0 && !promotes_sums(request);
+  plan.teams = is_free ? request.teams : 1;
+  const bool in_parts = plan.teams > 1 || (is_free && request.rows == 4 * wgmma_rows);
+  plan.consumers = in_parts ? 2 * warpgroup_size : 2 * request.rows;
   plan.threads = request.threads > 0 ? request.threads : plan.consumers + warpgroup_size;
   plan.cluster = plan.threads > plan.consumers && request.cols % 16 == 0 ? request.cluster : 1;
   plan.a = swizzled_part(request.a.order == Order::row_major, request.rows, plan.step);

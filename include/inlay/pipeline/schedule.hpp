@@ -31,9 +31,10 @@ INLAY_FN constexpr bool make_schedule(PipelineArguments& arguments, const Pipeli
   if (count == unbounded || all_steps >= unbounded) return false;
   // A band of 2,048 rows makes the tiles in flight on a large GPU about square.
   const int band = max(1, 2048 / (request.rows * plan.cluster));
+  const i64 output_bytes = count * request.rows * plan.cluster * request.cols * request.c.stored.bytes();
   arguments.schedule = {
       static_cast<u32>(down),   static_cast<u32>(across), static_cast<u32>(min<i64>(band, down)),
-      static_cast<u32>(splits), static_cast<u32>(steps),  static_cast<u32>(count)};
+      static_cast<u32>(splits), static_cast<u32>(steps),  static_cast<u32>(count), splits == 1 && output_bytes >= 16 << 20};
   return true;
 }
 

@@ -70,8 +70,8 @@ class TmaRing {
   /// Without a warpgroup to spare, the first consumer loads as well.
   static constexpr bool is_specialised = P::threads > consumers;
   static constexpr bool promotes = plan.by_wgmma && promotes_sums(P::request);
-  /// The accumulators of each thread. A team of one warpgroup has one for every 64 rows.
-  static constexpr int parts = teams > 1 ? P::rows / wgmma_rows : 1;
+  /// The accumulators of each thread. A warpgroup has one for each 64 of its rows.
+  static constexpr int parts = plan.by_wgmma ? P::rows / (16 * team_warps) : 1;
 
   INLAY_DEVICE TmaRing(const PipelineArguments& arguments, void* shared)
       : arguments_(arguments),
@@ -155,13 +155,12 @@ class TmaRing {
   }
 
   INLAY_DEVICE auto consumer_sums([[maybe_unused]] int part = 0) const {
-    const auto team = this_team<consumers / teams>();
     if constexpr (plan.by_wgmma) {
       using Tiles = Tiling<true, 2, P::cols / 4, 1, 2, 4>;
-      return zero_accumulator<Sum, Tiles, 2 * P::rows>(team.rank() + part * warpgroup_size, Int<P::rows>{},
+      return zero_accumulator<Sum, Tiles, 2 * P::rows>(2 * first_row(part) + this_team<warpgroup_size>().rank(), Int<P::rows>{},
                                                        Int<P::cols>{});
     } else {
-      return inlay::accumulator<typename P::Output>(team, A::values(memory_), transposed(B::values(memory_)));
+      return inlay::accumulator<typename P::Output>(this_team<consumers>(), A::values(memory_), transposed(B::values(memory_)));
     }
   }
 
@@ -217,7 +216,7 @@ class TmaRing {
   INLAY_DEVICE ptx::Mbarrier* next(u32 team) const { return full(2 * P::depth + team); }
 
   INLAY_DEVICE u32 team() const { return warp_ / team_warps; }
-  INLAY_DEVICE int first_row(int part) const { return (teams > 1 ? part : warp_ / 4) * wgmma_rows; }
+  INLAY_DEVICE int first_row(int part) const { return (warp_ % team_warps / 4 * parts + part) * wgmma_rows; }
   INLAY_DEVICE void hand_over() const {
     if constexpr (teams > 1) {
       __syncwarp();
