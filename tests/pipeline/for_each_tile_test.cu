@@ -73,7 +73,7 @@ TEST_F(Hopper, TeamsTakeTilesInTurn) {
 
 TEST_F(Hopper, TallTiles) {
   check_pipeline<PipelineShape<256, 48>, 90, true, Half, Half, float, rows_of_a | rows_of_c>();
-  check_pipeline<PipelineShape<192, 40>, 90, true, Half, Half, Half, rows_of_b>();
+  check_pipeline<PipelineShape<192, 48>, 90, true, Half, Half, Half, rows_of_b>();
 }
 
 struct PairedInTurns : InTurns<64, 96> {
