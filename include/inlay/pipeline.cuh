@@ -23,6 +23,10 @@ struct CurrentGpu {
 #if defined(INLAY_SIMULATED)
 
 inline CurrentGpu current_gpu() { return {}; }
+template <class>
+bool runs_sm90a_code() {
+  return INLAY_HAS_SM90A;
+}
 inline void encode(TensorMap& map, const TensorShape& shape) { std::memcpy(&map, &shape, sizeof shape); }
 
 #else
@@ -37,6 +41,18 @@ inline CurrentGpu current_gpu() {
   };
   return {10 * read(cudaDevAttrComputeCapabilityMajor) + read(cudaDevAttrComputeCapabilityMinor),
           read(cudaDevAttrMultiProcessorCount)};
+}
+
+/// Is never launched. Its bounds tell which of this file's targets the current GPU was given.
+template <class>
+static __global__ void __launch_bounds__(INLAY_HAS_SM90A ? 64 : 32) target_probe() {}
+
+template <class Tag>
+static bool runs_sm90a_code() {
+  cudaFuncAttributes attributes{};
+  check_launch_step(cudaFuncGetAttributes(&attributes, target_probe<Tag>),
+                    "find code for the current device");
+  return attributes.maxThreadsPerBlock == 64;
 }
 
 inline void encode(TensorMap& map, const TensorShape& shape) {
@@ -94,11 +110,12 @@ auto make_pipeline(const Operands&... operands) {
   return pipeline;
 }
 
-/// Calls use(pipeline) with the fastest target that the current GPU and the operands allow.
+/// Calls use(pipeline) with the fastest target that the current GPU, the compiler's flags and the operands
+/// allow.
 template <class Shape, class Use, class... Operands>
 void with_pipeline(const Use& use, const Operands&... operands) {
   const int sm = detail::current_gpu().sm;
-  if (sm == 90) {
+  if (sm == 90 && detail::runs_sm90a_code<Shape>()) {
     PipelineFor<Shape, 90, Operands...> pipeline;
     const auto tensors = detail::describe_or_throw(pipeline, Shape::splits, operands...);
     if (tensors.inputs_fit) {

@@ -5,10 +5,6 @@
 
 namespace inlay::detail {
 
-bool own_gemm_is_faster(const GemmProblem& problem, Precision /*precision*/, const cuda::DeviceFacts& facts) {
-  return is_small(problem, facts);
-}
-
 void own_gemm(const GemmProblem& problem, Precision precision, cuda::Device& device,
               cuda::StreamHandle stream, std::size_t workspace_limit) {
   if (is_small(problem, device.facts())) return batched_gemm(problem, precision, device, stream);

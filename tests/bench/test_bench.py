@@ -145,6 +145,10 @@ class OnGpu(Case):
             self.assertEqual((row["backend"], row["peer"][:6]), ("inlay", "cuBLAS"))
             self.assertTrue(0 < row["error"] < 1e-3 and 0 < row["peer_error"] < 2e-3, row)
 
+    def test_choice(self) -> None:
+        (row,) = self.rows("--suite=choice", "--type=bf16", "--shape=512x16x1024")
+        self.assertIn((row["backend"], row["peer"]), [("inlay", "cuBLAS"), ("cublas", "Inlay")])
+
     def test_dense_and_linear(self) -> None:
         rows = self.rows("--suite=dense", "--type=fp8,int8", "--shape=512x16x1024")
         rows += self.rows("--suite=linear", "--type=bf16", "--shape=512x16x1024")

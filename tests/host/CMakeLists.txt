@@ -13,7 +13,8 @@ inlay_add_test(host_test choice_test.cpp cpu_test.cpp overlap_test.cpp validate_
 inlay_add_compile_fail_tests(misuses.cpp)
 
 if(INLAY_WITH_CUDA)
-  inlay_add_test(host_gpu_test gpu_test.cpp sweep_gpu_test.cpp GPU LIBRARIES host_suite host_gpu_suite inlay_internal CUDA::cudart_static)
+  inlay_add_test(host_gpu_test gpu_test.cpp sweep_gpu_test.cpp tiles_gpu_test.cpp GPU
+                 LIBRARIES host_suite host_gpu_suite inlay_internal CUDA::cudart_static)
 
   add_library(fake_cuda SHARED fake/cublas.cpp fake/driver.cpp)
   target_link_libraries(fake_cuda PRIVATE inlay_source)

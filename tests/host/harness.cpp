@@ -161,9 +161,14 @@ Report expect_right(Context context, Backend backend, const Case& given) {
     const Options options{backend, given.precision};
     const auto [x, w, y] = std::tie(placed_a.operand(), placed_b.operand(), placed_c.operand());
     const Operand* vector = given.bias ? &placed_bias.operand() : nullptr;
-    report = given.activation
-                 ? detail::linear(context, {x, detail::transposed(w), vector, y, *given.activation}, options)
-                 : detail::gemm(context, {given.alpha, x, w, given.beta, y}, options);
+    if (given.instead) {
+      given.instead({given.alpha, x, w, given.beta, y});
+      report = {backend, "the test ran it"};
+    } else if (given.activation) {
+      report = detail::linear(context, {x, detail::transposed(w), vector, y, *given.activation}, options);
+    } else {
+      report = detail::gemm(context, {given.alpha, x, w, given.beta, y}, options);
+    }
   } catch (const Error&) {
     EXPECT_EQ(std::memcmp(placed_c.fetch().allocation(), c.allocation(), c.allocation_bytes()), 0);
     throw;

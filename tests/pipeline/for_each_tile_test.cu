@@ -104,7 +104,7 @@ TEST(AnyGpu, TheTargetFollowsTheGpuAndTheOperands) {
     check_batches<Half, Half, Half, 0>(Case(80, 48, 64).padded(0, offset), [&](auto... operands) {
       const auto run = [&](const auto& pipeline) {
         using P = detail::Bare<decltype(pipeline)>;
-        EXPECT_EQ(P::uses_wgmma, offset == 0 && detail::current_gpu().sm == 90);
+        EXPECT_EQ(P::uses_wgmma, offset == 0 && detail::runs_sm90a_code<void>());
         launch(multiply<P>, launch_for(pipeline), pipeline);
       };
       with_pipeline<Shallow>(run, operands...);

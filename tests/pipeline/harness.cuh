@@ -45,7 +45,7 @@ inline Case ragged_case() { return Case(77, 141, 93, 2).padded(3); }
 /// Tests of target 90, which a GPU may lack.
 class Hopper : public testing::Test {
   void SetUp() override {
-    if (detail::current_gpu().sm != 90) GTEST_SKIP() << "This needs a GPU of sm_90.";
+    if (!detail::runs_sm90a_code<void>()) GTEST_SKIP() << "This needs a GPU of sm_90, and code for sm_90a.";
   }
 };
 

@@ -8,6 +8,10 @@ namespace inlay::detail {
 /// Which index of a matrix has a stride of 1.
 enum class Order { col_major, row_major, neither };
 
+INLAY_FN constexpr Order transposed(Order order) {
+  return order == Order::neither ? order : order == Order::row_major ? Order::col_major : Order::row_major;
+}
+
 /// Where the items of a batch lie.
 enum class Items {
   packed,    ///< Dense, and one after the other.
@@ -31,8 +35,8 @@ struct Schedule {
   u32 band;  ///< Tiles are taken column by column within bands of this many rows, so that L2 serves most
              ///< loads.
   u32 splits;
-  u32 steps;  ///< Along K, in each split.
-  u32 count;  ///< Of tiles, in all splits and items.
+  u32 steps;     ///< Along K, in each split.
+  u32 count;     ///< Of tiles, in all splits and items.
   bool streams;  ///< Whether the output is so large that it would only push the inputs out of the cache.
 };
 

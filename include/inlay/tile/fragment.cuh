@@ -167,13 +167,13 @@ INLAY_DEVICE auto some_columns(const Fragment<T, Rows, Axis<All, Run, Step, Exte
 }
 
 /// Writes that to c, rounding once. Many sums go in parts, since c's old values need registers too.
-template <class Scale, class Sums, class C>
+template <int MostBytes = 256, class Scale, class Sums, class C>
 INLAY_DEVICE void update_fragment(Scale alpha, const Sums& sums, Scale beta, const C& c) {
   constexpr int cols = Sums::Cols::count;
   constexpr int half = round_up(cols / 2, Sums::Cols::run);
-  if constexpr (sizeof(sums.at) > 256 && half > 0 && half < cols) {
-    update_fragment(alpha, some_columns<0, half>(sums), beta, c);
-    update_fragment(alpha, some_columns<half, cols - half>(sums), beta, c);
+  if constexpr (sizeof(sums.at) > MostBytes && half > 0 && half < cols) {
+    update_fragment<128>(alpha, some_columns<0, half>(sums), beta, c);
+    update_fragment<128>(alpha, some_columns<half, cols - half>(sums), beta, c);
   } else {
     store_fragment(scaled_sum(alpha, sums, beta, c), c);
   }

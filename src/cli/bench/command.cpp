@@ -63,7 +63,7 @@ bench::Shape parse_shape(const std::string& word) {
 
 void add_bench_command(CLI::App& app) {
   const std::vector<bench::Suite> all{bench::batched_suite, bench::dense_suite, bench::linear_suite,
-                                      bench::calls_suite, bench::host_suite};
+                                      bench::choice_suite,  bench::calls_suite, bench::host_suite};
   Choices<bench::Suite> suites;
   for (const bench::Suite& suite : all) suites.emplace_back(suite.name, suite);
   suites.emplace_back(bench::first_calls_suite.name, bench::first_calls_suite);
@@ -115,6 +115,7 @@ void add_bench_command(CLI::App& app) {
       "  batched  small square products on the GPU, against cuBLAS and a copy\n"
       "  dense    large, skinny and deep products on the GPU, against cuBLASLt\n"
       "  linear   a layer with bias and ReLU, against cuBLASLt's fused epilogue\n"
+      "  choice   the default call on untuned shapes, against the backend that it did not choose\n"
       "  calls    the CPU time of a warm call, and the time of a first call\n"
       "  host     one large product on the CPU, against OpenBLAS\n"
       "\n"

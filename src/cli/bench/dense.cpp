@@ -1,8 +1,10 @@
-// The suites `dense` and `linear`: which single products they time.
+// The suites `dense`, `linear` and `choice`: which single products they time.
 #include <algorithm>
+#include <cmath>
 
 #include "cli/bench/gpu.hpp"
 #include "cli/bench/large.hpp"
+#include "reference/random.hpp"
 
 namespace inlay::cli::bench {
 namespace {
@@ -60,6 +62,25 @@ std::vector<Product> layers(const Settings& settings) {
   return products;
 }
 
+/// Seeded shapes that played no part in tuning. Sides are log-uniform, and multiples of 64, of 8 or of
+/// nothing.
+std::vector<Product> untuned_products(const Settings& settings) {
+  if (settings.has_shapes()) return settings.products_or({tf32, bf16}, {}, tn);
+  detail::u64 draws = 0;
+  const auto below = [&](detail::u64 count) { return reference::random_word(2026, draws++) % count; };
+  std::vector<Cases> table;
+  for (const Element element : {fp64, fp32, tf32, fp16, bf16}) {
+    for (const i64 grain : {64, 64, 64, 64, 64, 8, 8, 8, 8, 1}) {
+      const auto side = [&] {
+        return detail::round_up(static_cast<i64>(32 * std::exp2(static_cast<double>(below(800)) / 100)),
+                                grain);
+      };
+      table.push_back({{element}, {Layout{below(2) == 0, below(2) == 0}}, {{side(), side(), side()}}});
+    }
+  }
+  return select(settings, {}, table);
+}
+
 std::string obstacle(const Settings& settings, const std::vector<Product>& products) {
   return products.empty() ? "it has no shape of its own for this type and layout: give --shape"
                           : gpu_obstacle(settings);
@@ -72,6 +93,15 @@ std::string linear_obstacle(const Settings& settings) {
   return mixed.empty() ? obstacle(settings, layers(settings)) : mixed;
 }
 
+std::string choice_obstacle(const Settings& settings) {
+  const std::string mixed = settings.mixed_types_obstacle();
+  return mixed.empty() ? obstacle(settings, untuned_products(settings)) : mixed;
+}
+
+void run_choice(const Settings& settings, Recorder& recorder) {
+  measure_choices(untuned_products(settings), recorder);
+}
+
 template <std::vector<Product> (*Products)(const Settings&)>
 void run(const Settings& settings, Recorder& recorder) {
   measure_large(Products(settings), settings.backend.value_or(Backend::inlay), recorder);
@@ -80,6 +110,7 @@ void run(const Settings& settings, Recorder& recorder) {
 }  // namespace
 
 const Suite dense_suite{"dense", dense_obstacle, gpu_name, run<dense_products>};
+const Suite choice_suite{"choice", choice_obstacle, gpu_name, run_choice};
 const Suite linear_suite{"linear", linear_obstacle, gpu_name, run<layers>};
 
 }  // namespace inlay::cli::bench

@@ -52,13 +52,14 @@ class LargeBench {
     }
   }
 
-  void run(Recorder& recorder) {
+  void run(Recorder& recorder, bool against_other_backend) {
     recorder.expect(products_.size());
-    gpu_.warm_up(products_, inputs_.data(), inputs_.data(), our_c_.data(), backend_);
+    gpu_.warm_up(products_, inputs_.data(), inputs_.data(), our_c_.data(),
+                 against_other_backend ? Backend::inlay : backend_);
     for (const Product& product : products_) {
       const Type type = product.element.type;
       if (!period_ || period_->operand().type != type) period_ = gpu_.fill_random(inputs_, type);
-      recorder.measure(product, [&] { return measure(product); });
+      recorder.measure(product, [&] { return measure(product, against_other_backend); });
       gpu_.synchronize();  // Ends the suite if that row has spoilt the context.
     }
   }
@@ -104,7 +105,7 @@ class LargeBench {
     });
   }
 
-  Row measure(const Product& product) const {
+  Row measure(const Product& product, bool against_other_backend) const {
     const Options options{backend_, product.element.precision};
     const Rotation rotation(product, gpu_.facts().l2_bytes);
     const GemmProblem peer_problem = rotation.problem(inputs_.data(), 0, peer_c_.data());
@@ -124,7 +125,15 @@ class LargeBench {
     const Timer timer = burst_timer(burst, call_ms / 2);
 
     std::optional<Variant> peer;
-    if (cublas_) {
+    if (against_other_backend) {
+      const Options other{ran == Backend::inlay ? Backend::cublas : Backend::inlay, options.precision};
+      const auto call = [&, other](i64 /*items*/) {
+        detail::gemm(gpu_.context(), rotation.problem(inputs_.data(), next_copy(theirs), theirs.c.data),
+                     other);
+        return true;
+      };
+      peer = Variant{ran == Backend::inlay ? "cuBLAS" : "Inlay", "the other backend", call};
+    } else if (cublas_) {
       const auto next_offset = [&] { return next_copy(theirs) * rotation.pitch; };
       peer = race(
           cublas_->single_variants(peer_problem, options.precision, next_offset), timer,
@@ -162,7 +171,11 @@ class LargeBench {
 }  // namespace
 
 void measure_large(const std::vector<Product>& products, Backend backend, Recorder& recorder) {
-  LargeBench(products, backend).run(recorder);
+  LargeBench(products, backend).run(recorder, false);
+}
+
+void measure_choices(const std::vector<Product>& products, Recorder& recorder) {
+  LargeBench(products, Backend::automatic).run(recorder, true);
 }
 
 }  // namespace inlay::cli::bench

@@ -72,6 +72,7 @@ struct Suite {
 
 extern const Suite batched_suite;
 extern const Suite calls_suite;
+extern const Suite choice_suite;
 extern const Suite dense_suite;
 extern const Suite host_suite;
 extern const Suite linear_suite;

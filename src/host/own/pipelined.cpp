@@ -1,7 +1,8 @@
 #include "host/own/pipelined.hpp"
 
 #include <algorithm>
-#include <array>
+#include <limits>
+#include <numeric>
 
 #include "host/operands.hpp"
 #include "host/own/repack.hpp"
@@ -21,66 +22,50 @@ i64 bytes_of(const Operand& x) {
   return static_cast<i64>(std::min(bytes, 0x1p60));
 }
 
-Extents extents_of(const GemmProblem& problem) {
-  return {problem.c.rows, problem.c.cols, problem.a.cols, problem.c.batch};
+i64 workspace_for(const GemmProblem& problem, std::size_t limit) {
+  const std::size_t operand_bytes = bytes_of(problem.a) + bytes_of(problem.b) + bytes_of(problem.c);
+  return static_cast<i64>(std::min(operand_bytes, limit));
+}
+
+Workload workload_of(const GemmProblem& problem) {
+  const auto alignment = [](const Operand& x) {
+    return std::gcd((x.row_stride == 1 ? x.col_stride : x.row_stride) * x.type.bytes(), i64{line_bytes});
+  };
+  const bool is_heavy = !equals(problem.beta, 0) || problem.activation > Activation::relu;
+  return {problem.c.rows,
+          problem.c.cols,
+          problem.a.cols,
+          problem.c.batch,
+          alignment(problem.a),
+          alignment(problem.b),
+          is_heavy             ? Epilogue::heavy
+          : is_linear(problem) ? Epilogue::light
+                               : Epilogue::plain};
+}
+
+/// The form of a canonical problem that its engine likes. wgmma's threads hold neighbours in a row. With the
+/// other engines, neighbouring threads go down a column.
+PipelinedSignature orient(GemmProblem& problem, Precision precision, int sm) {
+  const PipelinedSignature signature = pipelined_signature(problem, precision, sm);
+  if (runs_on_wgmma(signature.request())) return signature;
+  problem = canonical(problem, Order::row_major);
+  return pipelined_signature(problem, precision, sm);
 }
 
 OperandSignature transposed(OperandSignature operand) {
-  if (operand.order != Order::neither) {
-    operand.order = operand.order == Order::row_major ? Order::col_major : Order::row_major;
-  }
+  operand.order = transposed(operand.order);
   return operand;
 }
 
-/// Replaces the inputs that keep a product off wgmma, where it has the work to pay for that. The size
-/// of the batch has no say, since the engine can change an item's bits.
-void repack_inputs(GemmProblem& problem, Precision precision, Workspace& workspace) {
-  constexpr double least_products = 1 << 18;
-  const int sm = workspace.device().facts().sm;
-  const Real a = value_of(problem.a.type, precision, sm);
-  const Real b = value_of(problem.b.type, precision, sm);
-  const Operand& c = problem.c;
-  if (sm != 90 || !has_wgmma({a, problem.a.type.complex}, {b, problem.b.type.complex}) ||
-      sum_type({a}, {b}, c.type).bytes() != 4 ||
-      static_cast<double>(c.rows * c.cols) * static_cast<double>(problem.a.cols) < least_products) {
-    return;
-  }
-  struct Input {
-    Operand& operand;
-    Real value;
-    Order along_k;
-    i64 reuse;
-    Operand form = {};
-  };
-  std::array<Input, 2> inputs{
-      {{problem.a, a, Order::row_major, c.cols}, {problem.b, b, Order::col_major, c.rows}}};
-  for (Input& input : inputs) {
-    const bool mappable = suits_tma(input.operand);
-    if (mappable && suits_wgmma(signature_of(input.operand, input.value).side(), input.along_k)) continue;
-    Operand& form = input.form = repacked_form(input.operand, input.value, input.along_k);
-    // mma.sync is half as fast as wgmma on aligned fp32 data, and far slower on the rest.
-    const i64 least_reuse = mappable && input.operand.type.bytes() == 4 ? 512 : 48;
-    if (input.reuse < least_reuse) return;
-    form.data = workspace.take(form.batch * form.batch_stride * form.type.bytes());
-    if (form.data == nullptr) return;
-    if (form.batch == 1) form.batch_stride = 0;
-  }
-  for (Input& input : inputs) {
-    if (input.form.data == nullptr) continue;
-    repack(input.operand, input.form, workspace);
-    input.operand = input.form;
-  }
-}
-
-void run_pipeline(PipelinedSignature signature, const GemmProblem& problem, const Extents& extents,
-                  Workspace& workspace) {
+void run_pipeline(PipelinedSignature signature, const GemmProblem& problem, Workspace& workspace) {
   struct Key {
     PipelinedSignature signature;
     int device;
   };
   static jit::Memo<Key, cuda::Kernel> kernels;
   const int splits = std::exchange(signature.tile.splits, 1);
-  const int waves = std::exchange(signature.tile.waves, 1);
+  const int tiles_each = std::exchange(signature.tile.tiles_each, 0);
+  const i64 batch = problem.c.batch / splits;
   const PipelineRequest request = signature.request();
   const PipelinePlan plan = plan_pipeline(request);
   const cuda::Kernel& kernel = kernels.get({signature, workspace.device().ordinal()}, [&] {
@@ -95,46 +80,46 @@ void run_pipeline(PipelinedSignature signature, const GemmProblem& problem, cons
                               argument(problem.a),
                               argument(problem.b),
                               argument(problem.c),
-                              extents.m,
-                              extents.n,
-                              extents.k,
-                              extents.batch,
+                              problem.c.rows,
+                              problem.c.cols,
+                              problem.a.cols,
+                              batch,
                               {},
                               false,
                               false};
   if (!make_schedule(arguments, request, plan, splits)) {
-    throw Error(text("{} products of {} x {} x {} are more than one launch takes", extents.batch, extents.m,
-                     extents.n, extents.k));
+    throw Error(text("{} products of {} x {} x {} are more than one launch takes", batch, problem.c.rows,
+                     problem.c.cols, problem.a.cols));
   }
   const PipelineTensors tensors = tensors_of(arguments, request, plan);
   arguments.has_c_map = tensors.c.data != nullptr;
   if (tensors.a.data != nullptr) cuda::encode(arguments.a_map, tensors.a);
   if (tensors.b.data != nullptr) cuda::encode(arguments.b_map, tensors.b);
   if (tensors.c.data != nullptr) cuda::encode(arguments.c_map, tensors.c);
-  const int resident = workspace.device().facts().multiprocessors * request.blocks * waves;
-  workspace.launch(kernel, grid_size(arguments.schedule, plan, resident), plan.threads, arguments,
-                   finish_arguments(problem, request.sum()));
+  const int resident = workspace.device().facts().multiprocessors * request.blocks;
+  const u32 blocks = tiles_each > 0 ? ceil_div<u32>(arguments.schedule.count, tiles_each)
+                                    : grid_size(arguments.schedule, plan, resident);
+  workspace.launch(kernel, blocks, plan.threads, arguments, finish_arguments(problem, request.sum()));
 }
 
 /// False if there is no memory for the parts.
-bool run_split(const PipelinedSignature& signature, const GemmProblem& problem, const Extents& extents,
-               Workspace& workspace) {
+bool run_split(const PipelinedSignature& signature, const GemmProblem& problem, Workspace& workspace) {
   const Type sum = signature.request().sum();
-  const i64 leading = round_up<i64>(extents.n, widest_alignment / sum.bytes());
+  const i64 leading = round_up<i64>(problem.c.cols, widest_alignment / sum.bytes());
   Operand parts{sum,
                 nullptr,
-                extents.m,
-                extents.n,
+                problem.c.rows,
+                problem.c.cols,
                 leading,
                 1,
-                extents.batch * signature.tile.splits,
-                extents.m * leading};
-  parts.data = workspace.take(bytes_of({sum, nullptr, extents.m, leading}) * parts.batch);
+                problem.c.batch * signature.tile.splits,
+                problem.c.rows * leading};
+  parts.data = workspace.take(bytes_of({sum, nullptr, problem.c.rows, leading}) * parts.batch);
   if (parts.data == nullptr) return false;
   PipelinedSignature first = signature;
   first.c = {sum, sum.real, false, Order::row_major, Items::strided, widest_alignment};
   first.finish = {};
-  run_pipeline(first, {whole_number(1), problem.a, problem.b, {}, parts}, extents, workspace);
+  run_pipeline(first, {whole_number(1), problem.a, problem.b, {}, parts}, workspace);
   sum_parts(parts, problem, workspace);
   return true;
 }
@@ -150,8 +135,8 @@ bool run(TileChoice tile, PipelinedSignature signature, GemmProblem problem, Wor
                  signature.target};
   }
   signature.tile = tile;
-  if (tile.splits > 1) return run_split(signature, problem, extents_of(problem), workspace);
-  run_pipeline(signature, problem, extents_of(problem), workspace);
+  if (tile.splits > 1) return run_split(signature, problem, workspace);
+  run_pipeline(signature, problem, workspace);
   return true;
 }
 
@@ -185,22 +170,24 @@ PipelinedSignature pipelined_signature(const GemmProblem& problem, Precision pre
   return signature;
 }
 
+Forecast forecast_pipelined(const GemmProblem& given, Precision precision, const cuda::DeviceFacts& facts) {
+  GemmProblem problem = canonical(given, Order::col_major);
+  const i64 spare_bytes = workspace_for(problem, std::numeric_limits<std::size_t>::max());
+  const double repacking = imagine_repacked(problem, precision, facts.sm);
+  const PipelineRequest request = orient(problem, precision, facts.sm).request();
+  return {repacking + choose_tile(request, workload_of(problem), spare_bytes, facts).microseconds,
+          request.sm == 90};
+}
+
 void pipelined_gemm(const GemmProblem& given, Precision precision, cuda::Device& device,
                     cuda::StreamHandle stream, std::size_t workspace_limit,
                     const std::optional<TileChoice>& imposed) {
   GemmProblem problem = canonical(given, Order::col_major);
-  const std::size_t operand_bytes = bytes_of(problem.a) + bytes_of(problem.b) + bytes_of(problem.c);
-  Workspace workspace(device, stream, static_cast<i64>(std::min(operand_bytes, workspace_limit)));
+  Workspace workspace(device, stream, workspace_for(problem, workspace_limit));
   repack_inputs(problem, precision, workspace);
-
-  // wgmma's threads hold neighbours in a row. With the other engines, neighbouring threads go down a column.
-  PipelinedSignature signature = pipelined_signature(problem, precision, device.facts().sm);
-  if (!can_use_wgmma(signature.request())) {
-    problem = canonical(problem, Order::row_major);
-    signature = pipelined_signature(problem, precision, device.facts().sm);
-  }
+  const PipelinedSignature signature = orient(problem, precision, device.facts().sm);
   const auto choose = [&](i64 spare_bytes) {
-    return choose_tile(signature.request(), extents_of(problem), spare_bytes, device.facts());
+    return choose_tile(signature.request(), workload_of(problem), spare_bytes, device.facts()).tile;
   };
   if (!run(imposed ? *imposed : choose(workspace.bytes_left()), signature, problem, workspace)) {
     run(choose(0), signature, problem, workspace);

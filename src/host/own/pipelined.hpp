@@ -26,6 +26,13 @@ struct PipelinedSignature {
 /// `problem` is canonical. The tile is not chosen yet.
 PipelinedSignature pipelined_signature(const GemmProblem& problem, Precision precision, int sm);
 
+struct Forecast {
+  double microseconds;  ///< On an H100, with ample workspace.
+  bool by_tma;
+};
+
+Forecast forecast_pipelined(const GemmProblem& problem, Precision precision, const cuda::DeviceFacts& facts);
+
 /// Enqueues any problem. Tests and tuning may impose the tile.
 void pipelined_gemm(const GemmProblem& problem, Precision precision, cuda::Device& device,
                     cuda::StreamHandle stream, std::size_t workspace_limit,

@@ -1,5 +1,8 @@
 #include "host/own/repack.hpp"
 
+#include <array>
+#include <optional>
+
 #include "host/operands.hpp"
 #include "inlay/pipeline/tensors.hpp"
 #include "jit/load.hpp"
@@ -7,12 +10,9 @@
 #include "text/text.hpp"
 
 namespace inlay::detail {
+namespace {
 
-bool suits_tma(const Operand& input) {
-  const PipelineSide side = signature_of(input, input.type.real).side();
-  return tensor_shape(side, argument(input), input.rows, input.cols, input.batch).data != nullptr;
-}
-
+/// Has no data yet.
 Operand repacked_form(const Operand& input, Real value, Order along_k) {
   Operand form{{value}, nullptr, input.rows, input.cols};
   const int bytes = form.type.bytes();
@@ -49,6 +49,78 @@ void repack(const Operand& input, const Operand& form, Workspace& workspace) {
   workspace.launch(kernel, ceil_div<i64>(form.rows, tile) * ceil_div<i64>(form.cols, tile) * form.batch,
                    threads,
                    PassArguments{argument(input), argument(form), form.rows, form.cols, form.batch, 1});
+}
+
+i64 bytes_of(const Operand& form) { return form.batch * form.batch_stride * form.type.bytes(); }
+
+/// The forms that A and B should take, if other than their own.
+using Forms = std::array<std::optional<Operand>, 2>;
+
+Forms wanted_forms(const GemmProblem& problem, Precision precision, int sm) {
+  constexpr double least_products = 1 << 18;
+  const Real a = value_of(problem.a.type, precision, sm);
+  const Real b = value_of(problem.b.type, precision, sm);
+  const Operand& c = problem.c;
+  if (sm != 90 || !has_wgmma({a, problem.a.type.complex}, {b, problem.b.type.complex}) ||
+      sum_type({a}, {b}, c.type).bytes() != 4 ||
+      static_cast<double>(c.rows * c.cols) * static_cast<double>(problem.a.cols) < least_products) {
+    return {};
+  }
+  bool pays = true;
+  const auto form_of = [&](const Operand& input, Real value, Order along_k,
+                           i64 reuse) -> std::optional<Operand> {
+    const bool mappable = suits_tma(input);
+    if (mappable && suits_wgmma(signature_of(input, value).side(), along_k)) return {};
+    // mma.sync is half as fast as wgmma on aligned fp32 data, and far slower on the rest.
+    pays = pays && reuse >= (mappable && input.type.bytes() == 4 ? 512 : 48);
+    return repacked_form(input, value, along_k);
+  };
+  const Forms forms{form_of(problem.a, a, Order::row_major, c.cols),
+                    form_of(problem.b, b, Order::col_major, c.rows)};
+  return pays ? forms : Forms{};
+}
+
+/// Calls make(input, form) for each form, which then takes its input's place.
+template <class Make>
+void replace_inputs(GemmProblem& problem, Forms forms, const Make& make) {
+  for (Operand* input : {&problem.a, &problem.b}) {
+    std::optional<Operand>& form = forms[input == &problem.a ? 0 : 1];
+    if (!form) continue;
+    make(*input, *form);
+    *input = *form;
+    if (input->batch == 1) input->batch_stride = 0;
+  }
+}
+
+}  // namespace
+
+bool suits_tma(const Operand& input) {
+  const PipelineSide side = signature_of(input, input.type.real).side();
+  return tensor_shape(side, argument(input), input.rows, input.cols, input.batch).data != nullptr;
+}
+
+void repack_inputs(GemmProblem& problem, Precision precision, Workspace& workspace) {
+  Forms forms = wanted_forms(problem, precision, workspace.device().facts().sm);
+  for (std::optional<Operand>& form : forms) {
+    if (!form) continue;
+    form->data = workspace.take(bytes_of(*form));
+    if (form->data == nullptr) return;
+  }
+  replace_inputs(problem, forms,
+                 [&](const Operand& input, const Operand& form) { repack(input, form, workspace); });
+}
+
+double imagine_repacked(GemmProblem& problem, Precision precision, int sm) {
+  constexpr double launch_us = 2;
+  constexpr double bytes_per_us = 2.5e6;
+  alignas(widest_alignment) static char nowhere;
+  double time = 0;
+  replace_inputs(problem, wanted_forms(problem, precision, sm), [&](const Operand& input, Operand& form) {
+    form.data = &nowhere;
+    const double growth = static_cast<double>(input.type.bytes()) / form.type.bytes();
+    time += launch_us + static_cast<double>(bytes_of(form)) * (1 + growth) / bytes_per_us;
+  });
+  return time;
 }
 
 }  // namespace inlay::detail

@@ -1,21 +1,18 @@
 // Copies of inputs that TMA or wgmma cannot take as they are.
 #pragma once
 
-#include <optional>
-
 #include "host/own/signature.hpp"
 #include "host/own/workspace.hpp"
 
 namespace inlay::detail {
 
-/// Whether TMA can take an input of a canonical problem.
 bool suits_tma(const Operand& input);
 
-/// The form that TMA and wgmma can take, with no data yet. `along_k` is the order with K contiguous.
-/// Its bytes are batch × batch_stride elements.
-Operand repacked_form(const Operand& input, Real value, Order along_k);
+/// Replaces the inputs that keep a canonical product off wgmma, where it has the work to pay for that and
+/// there is memory for all of them.
+void repack_inputs(GemmProblem& problem, Precision precision, Workspace& workspace);
 
-/// Enqueues the copy into `form`, whose data is in place.
-void repack(const Operand& input, const Operand& form, Workspace& workspace);
+/// The same with no memory behind the copies. Returns the microseconds that they would take on an H100.
+double imagine_repacked(GemmProblem& problem, Precision precision, int sm);
 
 }  // namespace inlay::detail

@@ -1,157 +1,196 @@
-// Times are in microseconds, from an H100. Only their ratios matter, and those are much the same on other
-// GPUs.
 #include "host/own/tile_choice.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
+#include <optional>
+#include <span>
 
 namespace inlay::detail {
 namespace {
 
-constexpr double memory_bytes_per_us = 2.9e6;
-constexpr double cache_bytes_per_us = 4e6;
-constexpr double second_launch_us = 2;
-
-// For one multiprocessor.
-constexpr double line_us = 1.3e-3;  ///< Bringing in 128 bytes, and reading them again.
-constexpr double tile_us = 0.3;     ///< Filling the ring and draining it.
-constexpr double stored_bytes_per_us = 1e5;
-
-/// A shorter K is never split, so that an item of a batch of small products has the same bits in any batch.
 constexpr i64 shortest_split_k = 1024;
 constexpr i64 least_split_bytes = i64{8} * line_bytes;
 
-constexpr TileChoice tile_of(int rows, int cols, int blocks = 1) {
-  return {.rows = rows, .cols = cols, .blocks = blocks};
-}
+constexpr TileChoice one(int rows, int cols) { return {.rows = rows, .cols = cols}; }
+constexpr TileChoice twice(int rows, int cols) { return {.rows = rows, .cols = cols, .blocks = 2}; }
+constexpr TileChoice teams(int rows, int cols) { return {.rows = rows, .cols = cols, .teams = 2}; }
 
 constexpr TileChoice wgmma_tiles[] = {
-    tile_of(128, 256), tile_of(128, 224), tile_of(128, 192), tile_of(128, 160), tile_of(128, 128),
-    tile_of(128, 96),  tile_of(128, 64),  tile_of(128, 32),  tile_of(128, 16),  tile_of(64, 256),
-    tile_of(64, 128),  tile_of(64, 64),   tile_of(64, 32)};
-constexpr TileChoice four_byte_tiles[] = {tile_of(128, 256),   tile_of(128, 128, 2), tile_of(96, 96, 2),
-                                          tile_of(128, 64, 2), tile_of(64, 128, 2),  tile_of(64, 64, 2),
-                                          tile_of(128, 16, 2), tile_of(16, 128, 2),  tile_of(32, 32, 2)};
-constexpr TileChoice eight_byte_tiles[] = {tile_of(128, 128), tile_of(96, 96),   tile_of(128, 64),
-                                           tile_of(64, 128),  tile_of(64, 64),   tile_of(128, 16),
-                                           tile_of(16, 128),  tile_of(32, 32, 2)};
-constexpr TileChoice sixteen_byte_tiles[] = {tile_of(64, 64), tile_of(64, 16, 2), tile_of(16, 64, 2),
-                                             tile_of(32, 32, 2)};
+    one(128, 256),   one(128, 224),   one(128, 192),  one(128, 160),   one(128, 144),   one(128, 128),
+    one(128, 112),   one(128, 96),    one(128, 80),   one(128, 64),    one(128, 32),    one(64, 256),
+    one(64, 192),    one(64, 128),    one(64, 64),    one(64, 32),     one(64, 16),     one(192, 192),
+    one(256, 192),   one(256, 160),   one(256, 144),  teams(128, 208), teams(128, 192), teams(128, 176),
+    teams(128, 160), teams(128, 128), teams(64, 256), twice(128, 64),  twice(64, 128),  twice(64, 64)};
+constexpr TileChoice four_byte_tiles[] = {one(128, 256),  twice(128, 128), twice(96, 96),
+                                          twice(128, 64), twice(64, 128),  twice(64, 64),
+                                          twice(128, 16), twice(16, 128),  twice(32, 32)};
+constexpr TileChoice eight_byte_tiles[] = {one(128, 128), one(96, 96),  one(128, 64), one(64, 128),
+                                           one(128, 32),  one(32, 128), one(128, 16), one(16, 128),
+                                           twice(64, 64), twice(32, 32)};
+constexpr TileChoice sixteen_byte_tiles[] = {one(64, 64), twice(64, 16), twice(16, 64), twice(32, 32)};
 
-/// One multiply-add, at a multiprocessor's best rate.
-double product_us(const PipelineRequest& request) {
-  const Type sum = request.sum();
-  const double parts = sum.complex ? 4 : 1;
-  const int bytes = request.a.value.bytes();
-  if (can_use_wgmma(with_tile(request, wgmma_tiles[0]))) return 1.56e-7 * bytes;
-  const MmaKind kind = choose_mma(request.a.value, request.b.value, sum, request.sm);
-  if (kind.exists && kind.a != Real::fp64) return parts * 3e-7 * format_of(kind.a).bytes;
-  return parts * 5e-6;
+/// Whether the tile's sums leave the registers that its engine and its epilogue need.
+bool has_room(const PipelineRequest& request, const TileChoice& tile, Epilogue epilogue) {
+  if (!runs_on_wgmma(request))
+    return runs_on_mma(request) || tile.blocks == 1 || tile.rows * tile.cols < 128 * 128;
+  if (promotes_sums(request)) return tile.teams == 1 && tile.rows <= 128 && tile.blocks == 1;
+  if (tile.rows == 192) return epilogue != Epilogue::heavy;
+  const int widest = epilogue == Epilogue::plain ? 208 : epilogue == Epilogue::light ? 192 : 160;
+  return tile.rows * tile.teams < 256 || tile.cols <= widest;
 }
 
-class Model {
- public:
-  Model(const PipelineRequest& request, const Extents& extents, const cuda::DeviceFacts& facts)
-      : m_(extents.m),
-        n_(extents.n),
-        k_(extents.k),
-        batch_(extents.batch),
-        multiprocessors_(facts.multiprocessors),
-        input_bytes_(std::max(request.a.stored.bytes(), request.b.stored.bytes())),
-        output_bytes_(request.c.stored.bytes()),
-        sum_bytes_(request.sum().bytes()),
-        product_us_(product_us(request)),
-        by_wgmma_(can_use_wgmma(with_tile(request, wgmma_tiles[0]))) {}
-
-  double tiles(const TileChoice& tile) const {
-    return std::ceil(m_ / tile.rows) * std::ceil(n_ / tile.cols) * batch_ * tile.splits;
-  }
-  double part_bytes() const { return m_ * (n_ + 4) * batch_ * sum_bytes_; }
-
-  double microseconds(const TileChoice& tile) const {
-    const double results = tile.rows * tile.cols;
-    const double line = line_bytes / input_bytes_;
-    const double arithmetic = results * line * product_us_;
-    const double loads = (tile.rows + tile.cols) * line_us;
-    // wgmma overlaps the two fully. The other engines' padded lines take longer, and their loads hold up the
-    // sums.
-    const double step =
-        by_wgmma_ ? std::max(arithmetic, loads) + 0.1 * loads : std::max(arithmetic, 2 * loads) + loads;
-    const double stored = results * (tile.splits > 1 ? sum_bytes_ : output_bytes_);
-    const double each = std::ceil(k_ / tile.splits / line) * step + tile_us + stored / stored_bytes_per_us;
-    const double work = std::ceil(tiles(tile) / multiprocessors_) * each;
-    const double memory =
-        ((m_ + n_) * k_ * input_bytes_ + m_ * n_ * output_bytes_) * batch_ / memory_bytes_per_us;
-    const double adding =
-        tile.splits > 1 ? second_launch_us + 2 * tile.splits * part_bytes() / cache_bytes_per_us : 0;
-    return std::max(work, memory) + 0.1 * std::min(work, memory) + adding;
-  }
-
- private:
-  double m_;
-  double n_;
-  double k_;
-  double batch_;
-  double multiprocessors_;
-  double input_bytes_;
-  double output_bytes_;
-  double sum_bytes_;
-  double product_us_;
-  bool by_wgmma_;
-};
-
-}  // namespace
-
-PipelineRequest with_tile(PipelineRequest request, const TileChoice& tile) {
-  request.rows = tile.rows;
-  request.cols = tile.cols;
-  request.step = tile.step;
-  request.depth = tile.depth;
-  request.threads = tile.threads;
-  request.cluster = tile.cluster;
-  request.blocks = tile.blocks;
-  request.teams = tile.teams;
+PipelineRequest flipped(PipelineRequest request) {
+  std::swap(request.a, request.b);
+  for (PipelineSide* side : {&request.a, &request.b, &request.c}) side->order = transposed(side->order);
   return request;
 }
 
-std::span<const TileChoice> tiles_for(const PipelineRequest& request) {
-  if (can_use_wgmma(with_tile(request, wgmma_tiles[0]))) return wgmma_tiles;
-  const int bytes = std::max({request.sum().bytes(), request.a.stored.bytes(), request.b.stored.bytes()});
-  if (bytes == 4) return four_byte_tiles;
-  if (bytes == 8) return eight_byte_tiles;
-  return sixteen_byte_tiles;
-}
-
-TileChoice choose_tile(const PipelineRequest& request, const Extents& extents, i64 spare_bytes,
-                       const cuda::DeviceFacts& facts) {
-  const Model model(request, extents, facts);
-  const double most_splits =
-      extents.k < shortest_split_k
-          ? 1
-          : std::min(static_cast<double>(spare_bytes) / model.part_bytes(),
-                     static_cast<double>(extents.k * request.a.stored.bytes()) / least_split_bytes);
-  TileChoice best;
-  double least = std::numeric_limits<double>::infinity();
-  for (TileChoice tile : tiles_for(request)) {
-    // The splits that fill the GPU once, and twice.
-    const double filling = facts.multiprocessors / model.tiles(tile);
-    for (const double wanted : {1.0, filling, 2 * filling}) {
-      tile.splits = static_cast<int>(std::max(1.0, std::min(wanted, most_splits)));
-      const double time = model.microseconds(tile);
-      if (time >= least) continue;
-      least = time;
-      best = tile;
+/// For many items of a tile each, that wait only for memory. Multiprocessors get unequal shares of its
+/// bandwidth, so short-lived blocks, which the GPU hands out as others end, beat resident ones.
+std::optional<TileChoice> streaming_tile(const PipelineRequest& request, const Workload& work,
+                                         const CostModel& model, int multiprocessors) {
+  constexpr double block_bytes = 110e3;
+  if (work.batch < 4 * i64{multiprocessors} || std::max(work.m, work.n) > 128 || model.item_bytes() < 48e3) {
+    return {};
+  }
+  std::optional<TileChoice> best;
+  if (runs_on_wgmma(request)) {
+    if (promotes_sums(request) || work.epilogue == Epilogue::heavy) return {};
+    best = twice(round_up<int>(work.m, wgmma_rows), round_up<int>(work.n, 32));
+    best->threads = 2 * best->rows;
+  } else {
+    for (const TileChoice& tile : tiles_for(request, work.epilogue)) {
+      const bool covers = tile.rows >= work.m && tile.cols >= work.n;
+      if (covers && (!best || tile.rows * tile.cols < best->rows * best->cols)) best = tile;
     }
   }
-  // Sharing B pays only for wide tiles, where it saves power, and only if no block of a pair is left idle.
-  const bool in_pairs = ceil_div<i64>(extents.m, best.rows) % 2 == 0;
-  if (best.rows == 128 && best.cols >= 192 && in_pairs && model.tiles(best) > facts.multiprocessors)
-    best.cluster = 2;
-  if (request.sm == 90 && request.a.stored == Type{Real::fp64} && request.b.stored == Type{Real::fp64}) {
-    best.step = 32;  // a padded line of 16 is a quarter longer than its data
-  }
+  if (!best || !model.is_bound_by_memory(*best)) return {};
+  best->tiles_each = static_cast<int>(std::ceil(block_bytes * 2 / best->blocks / model.item_bytes()));
   return best;
+}
+
+class Search {
+ public:
+  Search(i64 spare_bytes, int multiprocessors)
+      : spare_bytes_(spare_bytes), multiprocessors_(multiprocessors) {}
+
+  const PricedTile& best() const { return best_; }
+
+  void weigh_all(const PipelineRequest& request, const Workload& work, bool is_flipped) {
+    const CostModel model(request, work, multiprocessors_);
+    const bool by_wgmma = runs_on_wgmma(request);
+    // Flipped, the parts would have to be transposed as they are added.
+    const double most_splits =
+        work.k < shortest_split_k || is_flipped
+            ? 1
+            : std::min(static_cast<double>(spare_bytes_) / model.part_bytes(),
+                       static_cast<double>(work.k * request.a.stored.bytes()) / least_split_bytes);
+    for (TileChoice tile : tiles_for(request, work.epilogue)) {
+      const double filling = multiprocessors_ / model.tiles(tile);
+      const bool overlaps = tile.teams > 1 || tile.blocks > 1;
+      // Where B's lines run across K, a tile must start on one of the cache's.
+      const bool straddles = request.b.order == Order::row_major && tile.cols % 64 != 0 && tile.cols < work.n;
+      if (by_wgmma && (straddles || (overlaps && (is_flipped || filling >= 1)))) continue;
+      tile.flipped = is_flipped ? 1 : 0;
+      weigh(model, tile);
+      if (by_wgmma && tile.rows * tile.cols >= 128 * 128 && tile.rows > 64 &&
+          ceil_div<i64>(work.m, tile.rows) % 2 == 0) {
+        TileChoice paired = tile;
+        paired.cluster = 2;
+        weigh(model, paired);
+      }
+      for (int blocks = 1; blocks <= tile.blocks; ++blocks) {
+        tile.splits = static_cast<int>(std::min(blocks * filling, most_splits));
+        if (tile.splits > 1) weigh(model, tile);
+      }
+    }
+  }
+
+ private:
+  void weigh(const CostModel& model, const TileChoice& tile) {
+    const double time = model.microseconds(tile);
+    if (time < best_.microseconds) best_ = {tile, time};
+  }
+
+  i64 spare_bytes_;
+  int multiprocessors_;
+  PricedTile best_{{}, std::numeric_limits<double>::infinity()};
+};
+
+PricedTile search(const PipelineRequest& request, const Workload& work, i64 spare_bytes,
+                  int multiprocessors) {
+  const CostModel model(request, work, multiprocessors);
+  if (const auto tile = streaming_tile(request, work, model, multiprocessors)) {
+    return {*tile, model.memory()};
+  }
+  Search search(spare_bytes, multiprocessors);
+  search.weigh_all(request, work, false);
+  if (runs_on_wgmma(request)) {
+    search.weigh_all(flipped(request),
+                     {work.n, work.m, work.k, work.batch, work.b_alignment, work.a_alignment, work.epilogue},
+                     true);
+  }
+  return search.best();
+}
+
+i64 number_of(const PipelineSide& side) {
+  i64 number = 0;
+  for (const int field :
+       {static_cast<int>(side.stored.real), static_cast<int>(side.value.real),
+        static_cast<int>(side.stored.complex), static_cast<int>(side.order), static_cast<int>(side.items)}) {
+    number = number * 256 + field;
+  }
+  return number;
+}
+
+}  // namespace
+
+std::vector<TileChoice> tiles_for(const PipelineRequest& request, Epilogue epilogue) {
+  const int bytes = std::max({request.sum().bytes(), request.a.stored.bytes(), request.b.stored.bytes()});
+  using Tiles = std::span<const TileChoice>;
+  const Tiles all = runs_on_wgmma(request) ? Tiles(wgmma_tiles)
+                    : bytes == 4           ? Tiles(four_byte_tiles)
+                    : bytes == 8           ? Tiles(eight_byte_tiles)
+                                           : Tiles(sixteen_byte_tiles);
+  const bool is_fp64 = request.a.stored == Type{Real::fp64} && request.b.stored == Type{Real::fp64};
+  std::vector<TileChoice> tiles;
+  for (TileChoice tile : all) {
+    // A padded line of 16 is a quarter longer than its data.
+    if (is_fp64 && request.sm == 90 && tile.blocks == 1) tile.step = 32;
+    if (has_room(request, tile, epilogue)) tiles.push_back(tile);
+  }
+  return tiles;
+}
+
+PricedTile choose_tile(const PipelineRequest& request, const Workload& work, i64 spare_bytes,
+                       const cuda::DeviceFacts& facts) {
+  // The search takes longer than a launch.
+  using Key = std::array<i64, 13>;
+  struct Answer {
+    Key key;
+    PricedTile priced;
+  };
+  thread_local std::array<Answer, 61> answers{};
+  const Key key{number_of(request.a),
+                number_of(request.b),
+                number_of(request.c),
+                request.sm,
+                work.m,
+                work.n,
+                work.k,
+                work.batch,
+                work.a_alignment,
+                work.b_alignment,
+                static_cast<i64>(work.epilogue),
+                spare_bytes,
+                facts.multiprocessors};
+  u64 hash = 0;
+  for (const i64 field : key) hash = hash * 1'000'003 + static_cast<u64>(field);
+  Answer& answer = answers[hash % answers.size()];
+  if (answer.key != key) answer = {key, search(request, work, spare_bytes, facts.multiprocessors)};
+  return answer.priced;
 }
 
 }  // namespace inlay::detail
