@@ -82,6 +82,13 @@ TEST(Advantage, IsClaimedOnlyWhereItWasMeasured) {
   EXPECT_FALSE(wins({Real::fp32, true}, {1024, 1024, 1024, 1}));
 }
 
+TEST(Advantage, OperandsThatWillBeStagedCountAsAligned) {
+  GemmProblem problem = product(bf16, bf16, large);
+  const double placed = forecast_pipelined(problem, Precision::native, gpu(90, 227)).microseconds;
+  problem.a.data = problem.b.data = problem.c.data = nullptr;
+  EXPECT_EQ(forecast_pipelined(problem, Precision::native, gpu(90, 227)).microseconds, placed);
+}
+
 struct Shipped {
   const char* name;
   Type input;
@@ -128,8 +135,8 @@ constexpr FinishSignature gelu{Addend::bias_of_col, Activation::gelu, bf16, 1};
 
 constexpr Shipped shipped[] = {{"bf16", bf16, bf16, {}, true, 90, 0},
                                {"bf16_relu", bf16, bf16, relu, true, 90, 192 * 192},
-                               {"bf16_gelu", bf16, bf16, gelu, true, 90, 256 * 160},
-                               {"fp16_nn_beta", {Real::fp16}, fp32, with_beta, false, 90, 256 * 160},
+                               {"bf16_gelu", bf16, bf16, gelu, true, 90, 256 * 144},
+                               {"fp16_nn_beta", {Real::fp16}, fp32, with_beta, false, 90, 256 * 144},
                                {"tf32", {Real::tf32}, fp32, {}, true, 90, 256 * 192},
                                {"tf32_nn", {Real::tf32}, fp32, {}, false, 90, 128 * 128},
                                {"fp8", {Real::e4m3}, bf16, {}, true, 90, 128 * 192},

@@ -76,6 +76,28 @@ TEST_F(Hopper, TallTiles) {
   check_pipeline<PipelineShape<192, 48>, 90, true, Half, Half, Half, rows_of_b>();
 }
 
+template <class P>
+__global__ void __launch_bounds__(P::threads, P::blocks)
+    update(const __grid_constant__ P pipeline, float alpha, float beta) {
+  pipeline.for_each_tile(dynamic_shared(),
+                         [&](const auto& tile, const auto& sums) { tile.store(alpha, sums, beta); });
+}
+
+template <class Shape, int Sm>
+void check_update() {
+  const Form form{detail::type_of<Half>(), detail::type_of<Half>(), detail::type_of<float>(), rows_of_c};
+  for (const float beta : {0.F, -0.75F}) {
+    check_product(form, Case(144, 304, 48).scaled(1.5, beta), [&](const detail::GemmProblem& p) {
+      const auto pipeline = make_pipeline<Shape, Sm>(
+          batch_of<const Half, false>(p.a), batch_of<const Half, false>(p.b), batch_of<float, true>(p.c));
+      launch(update<detail::Bare<decltype(pipeline)>>, launch_for(pipeline), pipeline, 1.5F, beta);
+    });
+  }
+}
+
+TEST_F(Hopper, WholeAndCutTilesAreUpdated) { check_update<Shallow, 90>(); }
+TEST(AnyGpu, WholeAndCutTilesAreUpdated) { check_update<Large, 75>(); }
+
 struct PairedInTurns : InTurns<64, 96> {
   static constexpr int cluster = 2;
 };
@@ -92,7 +114,7 @@ TEST_F(Hopper, Clusters) {
 #endif
 }
 
-TEST(AnyGpu, Fp16) { check_pipeline<PipelineShape<64, 64>, 75, false, Half, Half, Half, rows_of_a>(); }
+TEST(AnyGpu, Fp16) { check_pipeline<PipelineShape<64, 64>, 80, false, Half, Half, Half, rows_of_a>(); }
 TEST(AnyGpu, Fp32InAnOddBlock) { check_pipeline<OddBlock, 75, false, float, float, float, rows_of_b>(); }
 TEST_F(Hopper, Fp64) { check_pipeline<Shallow, 90, false, double, double, double, rows_of_c>(); }
 TEST_F(Hopper, Fp32) {

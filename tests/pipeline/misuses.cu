@@ -14,6 +14,9 @@ struct Paired : Small {
 struct InFours : Small {
   static constexpr int cluster = 4;
 };
+struct TooDeep : PipelineShape<128, 256> {
+  static constexpr int depth = 8;
+};
 struct OneStage : Small {
   static constexpr int depth = 1;
 };
@@ -30,6 +33,10 @@ __global__ void misuse([[maybe_unused]] const Plain<Small>* pipeline, [[maybe_un
 #if defined(ONE_STAGE)
   // error: A pipeline has 2 to 16 stages, which must fit in shared memory: use a smaller tile or depth.
   Plain<OneStage> other;
+#endif
+#if defined(TOO_DEEP)
+  // error: A pipeline has 2 to 16 stages, which must fit in shared memory: use a smaller tile or depth.
+  Plain<TooDeep> other;
 #endif
 #if defined(TOO_MANY_SUMS)
   // error: This tile's sums do not fit in registers: use fewer columns, rows or blocks.

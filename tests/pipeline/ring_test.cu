@@ -51,6 +51,58 @@ TEST_F(Hopper, ARingIsAimedAgainAndCarriesItsSums) { check_open<Small, 90, Half>
 TEST_F(Hopper, SoIsOneInAFixedBlock) { check_open<Fixed, 90, BFloat16>(); }
 TEST(AnyGpu, ARingIsAimedAgainAndCarriesItsSums) { check_open<Fixed, 75, float>(); }
 
+/// Adds K to C a step at a time, with one Aim for every item.
+template <class P>
+__global__ void __launch_bounds__(P::threads)
+    step_by_step(const __grid_constant__ P pipeline, int items, int steps) {
+  auto ring = pipeline.open(dynamic_shared());
+  Aim aim;
+  aim.steps = 1;
+  for (aim.item = 0; aim.item < items; ++aim.item) {
+    for (aim.first_step = 0; aim.first_step < steps; ++aim.first_step) {
+      auto sums = ring.accumulator();
+      ring.accumulate(sums, aim);
+      ring.tile(aim).store(1.F, sums, aim.first_step == 0 ? 0.F : 1.F);
+    }
+  }
+  ring.close();
+}
+
+TEST_F(Hopper, ATileIsStoredAgainAndAnAimFollowsItsItem) {
+  check_batches<Half, Half, float, rows_of_a>(Case(64, 32, 192, 2), [](auto... operands) {
+    const auto pipeline = make_pipeline<Small, 90>(operands...);
+    using P = detail::Bare<decltype(pipeline)>;
+    launch(step_by_step<P>, {1, P::threads, P::shared_bytes}, pipeline, 2, 3);
+  });
+}
+
+template <class P, class A, class B>
+__global__ void __launch_bounds__(P::threads)
+    with_another_product(const __grid_constant__ P pipeline, A a, B b) {
+  pipeline.for_each_tile(dynamic_shared(), [&](const auto& place, const auto& /*sums*/) {
+    const auto left = submatrix(a, 0, 0, Int<P::rows>{}, Int<16>{});
+    const auto right = submatrix(b, 0, 0, Int<16>{}, Int<P::cols>{});
+    place.store(product(this_block<P::threads>(), converted<float>(left), converted<float>(right)));
+  });
+}
+
+TEST_F(Hopper, AnEpilogueStoresAProductThatLiesOtherwise) {
+  check_batches<Half, Half, float, rows_of_a>(Case(64, 32, 16), [](auto a, auto b, auto c) {
+    const auto pipeline = make_pipeline<Fixed, 90>(a, b, c);
+    using P = detail::Bare<decltype(pipeline)>;
+    launch(with_another_product<P, decltype(a[0]), decltype(b[0])>, launch_for(pipeline), pipeline, a[0],
+           b[0]);
+  });
+}
+
+TEST_F(Hopper, EightColumnsOfBytesLeaveWithoutTma) {
+  using Int8 = signed char;
+  check_batches<Int8, Int8, Int8, rows_of_a | rows_of_c>(Case(64, 48, 16), [](auto... operands) {
+    const auto pipeline = make_pipeline<PipelineShape<64, 8>, 90>(operands...);
+    launch(multiply<detail::Bare<decltype(pipeline)>>, launch_for(pipeline), pipeline);
+  });
+}
+
 template <class P, class A, class B, class C>
 __global__ void build(P* pipeline, A a, B b, C c, int* built) {
   *built = build_pipeline(pipeline, a, b, c) ? 1 : 0;

@@ -54,7 +54,7 @@ class AsyncRing {
       return;
     }
     const auto a = P::FormA::item(arguments_.a, aim.item, arguments_.m, arguments_.k);
-    const auto b = P::FormB::item(arguments_.b, aim.item_of_b, arguments_.k, arguments_.n);
+    const auto b = P::FormB::item(arguments_.b, b_item(aim), arguments_.k, arguments_.n);
     copy_async(block(), inlay::tile<P::rows, P::step>(a, aim.row, aim.first_step + step),
                A::stored(stage(index)));
     copy_async(block(), inlay::tile<P::step, P::cols>(b, aim.first_step + step, aim.col),

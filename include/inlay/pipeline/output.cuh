@@ -25,7 +25,7 @@ class TilePlace {
   template <class V>
   INLAY_DEVICE auto of(const V& whole) const {
     if constexpr (is_batch<V>) {
-      return of(whole[aim_.item_of_c]);
+      return of(whole[c_item(aim_)]);
     } else {
       return inlay::tile<P::rows, P::cols>(whole, aim_.row, aim_.col);
     }
@@ -49,7 +49,7 @@ class TilePlace {
                   "This pipeline has no output: make it from a, b and c, or call store(sums, tile.of(c)).");
     const KernelOperand& c = arguments_.c;
     const KernelOperand fresh{c.data, ptx::opaque(c.row_stride), ptx::opaque(c.col_stride), c.batch_stride};
-    return of(P::FormC::item(fresh, aim_.item_of_c, arguments_.m, arguments_.n));
+    return of(P::FormC::item(fresh, c_item(aim_), arguments_.m, arguments_.n));
   }
 
   const PipelineArguments& arguments_;
@@ -70,6 +70,13 @@ struct DirectTile : TilePlace<P> {
   }
 };
 
+/// Zeros for the thread of this rank, in a tile of which each warp holds 16 rows.
+template <class P, class Sum>
+INLAY_DEVICE auto wgmma_sums(int rank) {
+  using Tiles = Tiling<true, 2, P::cols / 4, 1, 2, 4>;
+  return zero_accumulator<Sum, Tiles, 2 * P::rows>(rank, Int<P::rows>{}, Int<P::cols>{});
+}
+
 /// Each warp passes its 16 rows through a few buffers of its own, a piece at a time, and TMA empties them
 /// while the next tile is multiplied. So it needs no barrier but the warp's.
 template <class P>
@@ -87,12 +94,18 @@ class StagedTile : public TilePlace<P> {
 
   template <class Sums>
   INLAY_DEVICE void store(const Sums& sums) const {
-    if (sums.is_active && first_ < this->stored_output().rows()) store_from<0>(sums.held);
+    if constexpr (lies_as_wgmma<Sums>) {
+      if (sums.is_active && first_ < this->stored_output().rows()) store_from<0>(sums.held);
+    } else {
+      DirectTile<P>(this->arguments_, this->aim_).store(sums);
+    }
   }
 
   template <class Alpha, class Sums, class Beta>
   INLAY_DEVICE void store(const Alpha& alpha, const Sums& sums, const Beta& beta) const {
     using Scale = typename ChooseScale<typename Sums::Value, decltype(this->output()), Alpha, Beta>::type;
+    if constexpr (!lies_as_wgmma<Sums>)
+      return DirectTile<P>(this->arguments_, this->aim_).store(alpha, sums, beta);
     if (!sums.is_active) return;
     store(this->with_output([&](const auto& old) {
       const auto result =
@@ -103,6 +116,10 @@ class StagedTile : public TilePlace<P> {
   }
 
  private:
+  /// An epilogue may also store a product of its own, which is arranged in another way.
+  template <class Sums>
+  static constexpr bool lies_as_wgmma = is_same<Sums, decltype(wgmma_sums<P, typename Sums::Value>(0))>;
+
   template <int Piece, class Held>
   INLAY_DEVICE void store_from(const Held& held) const {
     constexpr int cols = min(width, P::cols - Piece * width);
@@ -138,12 +155,14 @@ class StagedTile : public TilePlace<P> {
     ptx::async_proxy_fence();
     warp.sync();
     const bool at_edge = this->first_col() + P::cols >= this->arguments_.n;
-    if ((Cols == width || at_edge) && this->arguments_.has_c_map) {
+    constexpr bool is_aligned = !by_rows || P::cols * sizeof(T) % 16 == 0;
+    if (is_aligned && (Cols == width || at_edge) && this->arguments_.has_c_map) {
       const int row = this->aim_.row * P::rows + first_;
       const int col = this->aim_.col * P::cols + first_col;
       const ptx::Corner corner{by_rows ? col : row, by_rows ? row : col,
-                               this->arguments_.c.batch_stride == 0 ? 0 : this->aim_.item_of_c};
-      if (warp.rank() == 0) ptx::tma_store(buffer.data(), &this->arguments_.c_map, corner, this->arguments_.schedule.streams);
+                               this->arguments_.c.batch_stride == 0 ? 0 : c_item(this->aim_)};
+      if (warp.rank() == 0)
+        ptx::tma_store(buffer.data(), &this->arguments_.c_map, corner, this->arguments_.schedule.streams);
     } else if (const auto whole = this->stored_output(); first_col < whole.cols()) {
       // In halves, which the few registers beside the sums can hold.
       const Scope<Int<warp_size>, NoBarrier> lanes(ptx::opaque(warp.rank()), {}, {});

@@ -73,11 +73,12 @@ struct Pipeline {
   static_assert(Shape::cluster == 1 || Shape::cluster == 2, "A pipeline's cluster has 1 or 2 blocks.");
   static_assert(Shape::teams == 1 || Shape::teams == 2, "A pipeline's block has 1 or 2 teams.");
   static_assert(
-      depth >= 2 && depth <= most_stages,
+      depth >= 2 && depth <= most_stages && shared_bytes <= shared_budget(Sm == 75 ? 75 : 90, blocks),
       "A pipeline has 2 to 16 stages, which must fit in shared memory: use a smaller tile or depth.");
 
   static_assert(!uses_wgmma || (cols / 2 + 26 <= entry_registers(threads, blocks) &&
-                                (2 * rows * plan.teams == plan.consumers || rows * cols * plan.teams * blocks <= 256 * 208)),
+                                (2 * rows * plan.teams == plan.consumers ||
+                                 rows * cols * plan.teams * blocks <= 256 * 208)),
                 "This tile's sums do not fit in registers: use fewer columns, rows or blocks.");
 
   PipelineArguments arguments;
@@ -93,7 +94,7 @@ struct Pipeline {
     } else if constexpr (uses_tma && threads > plan.consumers) {
       run_roles_apart(shared, epilogue, prologue);
     } else {
-      auto ring = open(shared);
+      auto ring = make_ring<false>(shared);
       prologue();
       for_each_aim([&](const Aim& aim) {
         auto sums = ring.accumulator();
@@ -109,19 +110,25 @@ struct Pipeline {
   INLAY_DEVICE auto open(void* shared) const {
     static_assert(plan.cluster == 1 && plan.teams == 1,
                   "Clusters and teams must take their tiles in the library's order: use for_each_tile().");
-    static_assert(!uses_wgmma || 2 * rows == plan.consumers,
-                  "Only for_each_tile() can hold 256 rows in two warpgroups: use fewer rows, or set threads.");
-    if constexpr (uses_tma && INLAY_HAS_SM90A) {
-      return TmaRing<Pipeline>(arguments, shared);
-    } else {
-      if constexpr (uses_tma) refuse_target();
-      return AsyncRing<Pipeline>(arguments, shared);
-    }
+    static_assert(
+        !uses_wgmma || 2 * rows == plan.consumers,
+        "Only for_each_tile() can hold 256 rows in two warpgroups: use fewer rows, or set threads.");
+    return make_ring<true>(shared);
   }
 
  private:
   static constexpr int sum_registers =
       rows * cols * static_cast<int>(sizeof(Sum)) / 4 * plan.teams / plan.consumers;
+
+  template <bool Revisits>
+  INLAY_DEVICE auto make_ring(void* shared) const {
+    if constexpr (uses_tma && INLAY_HAS_SM90A) {
+      return TmaRing<Pipeline, Revisits>(arguments, shared);
+    } else {
+      if constexpr (uses_tma) refuse_target();
+      return AsyncRing<Pipeline>(arguments, shared);
+    }
+  }
 
   /// Keeps the epilogue's positions from being worked out before the loop over tiles, and then spilled.
   template <class Sums>

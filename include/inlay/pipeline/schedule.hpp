@@ -10,13 +10,16 @@ struct Aim {
   int row = 0;  ///< In tiles, like `col`.
   int col = 0;
   int item = 0;
-  int item_of_b = item;
+  int item_of_b = -1;  ///< -1 follows `item`, here and in `item_of_c`.
   int first_step = 0;
   int steps = detail::unbounded;  ///< It is cut off where K ends.
-  int item_of_c = item;
+  int item_of_c = -1;
 };
 
 namespace detail {
+
+INLAY_FN constexpr int b_item(const Aim& aim) { return aim.item_of_b < 0 ? aim.item : aim.item_of_b; }
+INLAY_FN constexpr int c_item(const Aim& aim) { return aim.item_of_c < 0 ? aim.item : aim.item_of_c; }
 
 /// False if there are 2³¹ tiles or more.
 INLAY_FN constexpr bool make_schedule(PipelineArguments& arguments, const PipelineRequest& request,
@@ -32,9 +35,13 @@ INLAY_FN constexpr bool make_schedule(PipelineArguments& arguments, const Pipeli
   // A band of 2,048 rows makes the tiles in flight on a large GPU about square.
   const int band = max(1, 2048 / (request.rows * plan.cluster));
   const i64 output_bytes = count * request.rows * plan.cluster * request.cols * request.c.stored.bytes();
-  arguments.schedule = {
-      static_cast<u32>(down),   static_cast<u32>(across), static_cast<u32>(min<i64>(band, down)),
-      static_cast<u32>(splits), static_cast<u32>(steps),  static_cast<u32>(count), splits == 1 && output_bytes >= 16 << 20};
+  arguments.schedule = {static_cast<u32>(down),
+                        static_cast<u32>(across),
+                        static_cast<u32>(min<i64>(band, down)),
+                        static_cast<u32>(splits),
+                        static_cast<u32>(steps),
+                        static_cast<u32>(count),
+                        splits == 1 && output_bytes >= 16 << 20};
   return true;
 }
 

@@ -51,7 +51,8 @@ INLAY_DEVICE void load_input(unsigned char* stage, const TensorMap* map, int til
   }
 }
 
-template <class P>
+/// If it `Revisits`, a tile may be stored again after the next accumulate().
+template <class P, bool Revisits = false>
 class TmaRing {
   static constexpr PipelinePlan plan = P::plan;
   static constexpr int cluster = plan.cluster;
@@ -103,6 +104,10 @@ class TmaRing {
       Sums local[] = {sums};
       consume(local, aim);
       sums = local[0];
+      if constexpr (Revisits && plan.pieces > 0) {
+        if (this_warp().rank() == 0) ptx::tma_store_wait();
+        __syncwarp();
+      }
     } else {
       if (is_loader()) produce(aim);
       __syncwarp();
@@ -156,11 +161,10 @@ class TmaRing {
 
   INLAY_DEVICE auto consumer_sums([[maybe_unused]] int part = 0) const {
     if constexpr (plan.by_wgmma) {
-      using Tiles = Tiling<true, 2, P::cols / 4, 1, 2, 4>;
-      return zero_accumulator<Sum, Tiles, 2 * P::rows>(2 * first_row(part) + this_team<warpgroup_size>().rank(), Int<P::rows>{},
-                                                       Int<P::cols>{});
+      return wgmma_sums<P, Sum>(2 * first_row(part) + this_team<warpgroup_size>().rank());
     } else {
-      return inlay::accumulator<typename P::Output>(this_team<consumers>(), A::values(memory_), transposed(B::values(memory_)));
+      return inlay::accumulator<typename P::Output>(this_team<consumers>(), A::values(memory_),
+                                                    transposed(B::values(memory_)));
     }
   }
 
@@ -251,7 +255,7 @@ class TmaRing {
     load_input<P, true, 1>(stage(loading_), &arguments_.a_map, aim.row, aim.first_step + step,
                            arguments_.a.batch_stride == 0 ? 0 : aim.item, 0, barrier);
     load_input<P, false, cluster>(stage(loading_), &arguments_.b_map, aim.col, aim.first_step + step,
-                                  arguments_.b.batch_stride == 0 ? 0 : aim.item_of_b, blockIdx.x % cluster,
+                                  arguments_.b.batch_stride == 0 ? 0 : b_item(aim), blockIdx.x % cluster,
                                   barrier);
     loading_.advance();
   }

@@ -96,7 +96,11 @@ void replace_inputs(GemmProblem& problem, Forms forms, const Make& make) {
 
 bool suits_tma(const Operand& input) {
   const PipelineSide side = signature_of(input, input.type.real).side();
-  return tensor_shape(side, argument(input), input.rows, input.cols, input.batch).data != nullptr;
+  // An operand that is yet to be staged or repacked has no address, and will get an aligned one.
+  alignas(widest_alignment) static char somewhere;
+  KernelOperand operand = argument(input);
+  if (operand.data == nullptr) operand.data = &somewhere;
+  return tensor_shape(side, operand, input.rows, input.cols, input.batch).data != nullptr;
 }
 
 void repack_inputs(GemmProblem& problem, Precision precision, Workspace& workspace) {
@@ -113,13 +117,12 @@ void repack_inputs(GemmProblem& problem, Precision precision, Workspace& workspa
 double imagine_repacked(GemmProblem& problem, Precision precision, int sm) {
   constexpr double launch_us = 2;
   constexpr double bytes_per_us = 2.5e6;
-  alignas(widest_alignment) static char nowhere;
   double time = 0;
-  replace_inputs(problem, wanted_forms(problem, precision, sm), [&](const Operand& input, Operand& form) {
-    form.data = &nowhere;
-    const double growth = static_cast<double>(input.type.bytes()) / form.type.bytes();
-    time += launch_us + static_cast<double>(bytes_of(form)) * (1 + growth) / bytes_per_us;
-  });
+  replace_inputs(problem, wanted_forms(problem, precision, sm),
+                 [&](const Operand& input, const Operand& form) {
+                   const double growth = static_cast<double>(input.type.bytes()) / form.type.bytes();
+                   time += launch_us + static_cast<double>(bytes_of(form)) * (1 + growth) / bytes_per_us;
+                 });
   return time;
 }
 

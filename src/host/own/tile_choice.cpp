@@ -37,7 +37,7 @@ bool has_room(const PipelineRequest& request, const TileChoice& tile, Epilogue e
     return runs_on_mma(request) || tile.blocks == 1 || tile.rows * tile.cols < 128 * 128;
   if (promotes_sums(request)) return tile.teams == 1 && tile.rows <= 128 && tile.blocks == 1;
   if (tile.rows == 192) return epilogue != Epilogue::heavy;
-  const int widest = epilogue == Epilogue::plain ? 208 : epilogue == Epilogue::light ? 192 : 160;
+  const int widest = epilogue == Epilogue::plain ? 208 : epilogue == Epilogue::light ? 192 : 144;
   return tile.rows * tile.teams < 256 || tile.cols <= widest;
 }
 
