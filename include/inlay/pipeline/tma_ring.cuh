@@ -178,32 +178,12 @@ class TmaRing {
       INLAY_NO_UNROLL
       for (int step = 0; step < P::depth; ++step) load_beside(aim, step, steps);
     }
-    [[maybe_unused]] u32 previous = 0;
-    INLAY_NO_UNROLL
-    for (int step = 0; step < steps; ++step, using_.advance()) {
-      ptx::mbarrier_wait(full(using_.stage), using_.parity);
-      if constexpr (!plan.by_wgmma) {
-        inlay::accumulate(sums[0], A::values(stage(using_)), transposed(B::values(stage(using_))));
-        __syncwarp();
-        release(using_.stage);
-      } else if constexpr (promotes) {
-        add_promoted<0>(sums[0].held.at);
-        load_beside(aim, step + P::depth, steps);
-      } else {
-        // One step stays in flight, so it is the stage before that is free.
-        INLAY_UNROLL
-        for (int part = 0; part < parts; ++part) start(sums[part].held.at, part, 0, true);
-        if (step == steps - 1) hand_over();
-        ptx::wgmma_wait<parts>();
-        if (step > 0) release(previous);
-        if (step > 0) load_beside(aim, step - 1 + P::depth, steps);
-        previous = using_.stage;
-      }
-    }
-    if constexpr (plan.by_wgmma && !promotes) {
-      INLAY_UNROLL
-      for (int part = 0; part < parts; ++part) wgmma_finish(sums[part].held.at);
-      release(previous);
+    if constexpr (!plan.by_wgmma) {
+      add_each_stage(sums[0], steps);
+    } else if constexpr (promotes) {
+      add_promoted(sums[0].held.at, aim, steps);
+    } else {
+      add_in_place(sums, aim, steps);
     }
   }
 
@@ -283,17 +263,73 @@ class TmaRing {
     }
   }
 
-  /// Up to 128 columns at a time, for lack of registers.
-  template <int First, int Count>
-  INLAY_DEVICE void add_promoted(Sum (&d)[2][Count]) const {
-    constexpr int count = First == 0 && Count > 32 ? round_up(Count / 2, 4) : Count - First;
-    Sum part[2][count];
-    start(part, 0, 4 * First, false);
-    wgmma_finish(part);
-    if constexpr (First + count == Count) release(using_.stage);
+  INLAY_DEVICE void wait_for_stage() const { ptx::mbarrier_wait(full(using_.stage), using_.parity); }
+
+  template <class Sums>
+  INLAY_DEVICE void add_each_stage(Sums& sums, int steps) {
+    INLAY_NO_UNROLL
+    for (int step = 0; step < steps; ++step, using_.advance()) {
+      wait_for_stage();
+      inlay::accumulate(sums, A::values(stage(using_)), transposed(B::values(stage(using_))));
+      __syncwarp();
+      release(using_.stage);
+    }
+  }
+
+  /// One step stays in flight, so it is the stage before that is free.
+  template <class Sums>
+  INLAY_DEVICE void add_in_place(Sums (&sums)[parts], const Aim& aim, int steps) {
+    u32 previous = 0;
+    INLAY_NO_UNROLL
+    for (int step = 0; step < steps; ++step, using_.advance()) {
+      wait_for_stage();
+      INLAY_UNROLL
+      for (int part = 0; part < parts; ++part) start(sums[part].held.at, part, 0, true);
+      if (step == steps - 1) hand_over();
+      ptx::wgmma_wait<parts>();
+      if (step > 0) release(previous);
+      if (step > 0) load_beside(aim, step - 1 + P::depth, steps);
+      previous = using_.stage;
+    }
     INLAY_UNROLL
-    for (int i = 0; i < 2 * count; ++i) d[i % 2][First + i / 2] += part[i % 2][i / 2];
-    if constexpr (First + count < Count) add_promoted<First + count>(d);
+    for (int part = 0; part < parts; ++part) wgmma_finish(sums[part].held.at);
+    release(previous);
+  }
+
+  /// Only the other warpgroup keeps the tensor cores busy while this one adds. So all else that a step needs,
+  /// such as the wait for the next stage, is done while its product is in flight. A tile of more than 128
+  /// columns takes two halves.
+  template <int Count>
+  INLAY_DEVICE void add_promoted(Sum (&d)[2][Count], const Aim& aim, int steps) {
+    constexpr int count = Count <= 32 ? Count : round_up(Count / 2, 4);
+    constexpr int last = Count - count;  // where the last half starts, which may overlap the first
+    Sum part[2][count] = {};
+    // It is false. Were the compiler to know that, it would give each half registers of its own, and spill.
+    const bool accumulates = last > 0 && arguments_.m < 0;
+    const auto end_step = [&](bool has_next) {
+      if constexpr (last > 0) {
+        wgmma_finish(part);
+        INLAY_UNROLL
+        for (int i = 0; i < 2 * last; ++i) d[i % 2][i / 2] += part[i % 2][i / 2];
+        start(part, 0, 4 * last, accumulates);
+      }
+      const u32 used = using_.stage;
+      using_.advance();
+      if (has_next) wait_for_stage();
+      wgmma_finish(part);
+      release(used);
+      INLAY_UNROLL
+      for (int i = 0; i < 2 * count; ++i) d[i % 2][last + i / 2] += part[i % 2][i / 2];
+    };
+    wait_for_stage();
+    start(part, 0, 0, accumulates);
+    INLAY_NO_UNROLL
+    for (int step = 0; step < steps - 1; ++step) {
+      end_step(true);
+      start(part, 0, 0, accumulates);
+      load_beside(aim, step + P::depth, steps);
+    }
+    end_step(false);
   }
 
   const PipelineArguments& arguments_;

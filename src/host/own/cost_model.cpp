@@ -92,7 +92,7 @@ double CostModel::arithmetic(const TileChoice& tile) const {
   if (tile.teams == 1) return 1.143 * (products + engine_.read_us * tile.rows);
   // A team's wide tiles all run at the tensor cores' rate, but the widest has a shallow ring.
   const double reads = engine_.read_us * tile.rows * std::max(tile.cols, 176) / 192;
-  return (products + reads) * (tile.rows * tile.cols > 128 * 192 ? 1.04 : 1);
+  return (products + reads) * (tile.rows * tile.cols > 128 * 192 ? 1.047 : 1);
 }
 
 double CostModel::step(const TileChoice& tile, double rounds) const {

@@ -61,9 +61,9 @@ Forms wanted_forms(const GemmProblem& problem, Precision precision, int sm) {
   const Real a = value_of(problem.a.type, precision, sm);
   const Real b = value_of(problem.b.type, precision, sm);
   const Operand& c = problem.c;
+  const double products = static_cast<double>(c.rows * c.cols) * static_cast<double>(problem.a.cols);
   if (sm != 90 || !has_wgmma({a, problem.a.type.complex}, {b, problem.b.type.complex}) ||
-      sum_type({a}, {b}, c.type).bytes() != 4 ||
-      static_cast<double>(c.rows * c.cols) * static_cast<double>(problem.a.cols) < least_products) {
+      sum_type({a}, {b}, c.type).bytes() != 4 || products < least_products) {
     return {};
   }
   bool pays = true;
@@ -71,8 +71,10 @@ Forms wanted_forms(const GemmProblem& problem, Precision precision, int sm) {
                            i64 reuse) -> std::optional<Operand> {
     const bool mappable = suits_tma(input);
     if (mappable && suits_wgmma(signature_of(input, value).side(), along_k)) return {};
-    // mma.sync is half as fast as wgmma on aligned fp32 data, and far slower on the rest.
-    pays = pays && reuse >= (mappable && input.type.bytes() == 4 ? 512 : 48);
+    // mma.sync takes aligned fp32 data at a quarter to a half of wgmma's speed, and the rest far more slowly.
+    const bool is_bearable = mappable && input.type.bytes() == 4;
+    pays = pays &&
+           (is_bearable ? reuse >= 192 && products * static_cast<double>(c.batch) >= 0x1p29 : reuse >= 48);
     return repacked_form(input, value, along_k);
   };
   const Forms forms{form_of(problem.a, a, Order::row_major, c.cols),
@@ -115,7 +117,7 @@ void repack_inputs(GemmProblem& problem, Precision precision, Workspace& workspa
 }
 
 double imagine_repacked(GemmProblem& problem, Precision precision, int sm) {
-  constexpr double launch_us = 2;
+  constexpr double launch_us = 4;
   constexpr double bytes_per_us = 2.5e6;
   double time = 0;
   replace_inputs(problem, wanted_forms(problem, precision, sm),

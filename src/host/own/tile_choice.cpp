@@ -81,6 +81,8 @@ class Search {
   void weigh_all(const PipelineRequest& request, const Workload& work, bool is_flipped) {
     const CostModel model(request, work, multiprocessors_);
     const bool by_wgmma = runs_on_wgmma(request);
+    // Signalling another block is slow, and promoted sums leave no time to hide that.
+    const bool may_pair = by_wgmma && !promotes_sums(request);
     // Flipped, the parts would have to be transposed as they are added.
     const double most_splits =
         work.k < shortest_split_k || is_flipped
@@ -95,7 +97,7 @@ class Search {
       if (by_wgmma && (straddles || (overlaps && (is_flipped || filling >= 1)))) continue;
       tile.flipped = is_flipped ? 1 : 0;
       weigh(model, tile);
-      if (by_wgmma && tile.rows * tile.cols >= 128 * 128 && tile.rows > 64 &&
+      if (may_pair && tile.rows * tile.cols >= 128 * 128 && tile.rows > 64 &&
           ceil_div<i64>(work.m, tile.rows) % 2 == 0) {
         TileChoice paired = tile;
         paired.cluster = 2;
