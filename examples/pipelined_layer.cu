@@ -5,7 +5,7 @@
 
 #include "managed.hpp"
 
-using inlay::Half;
+using Half = inlay::Half;
 
 template <class P>
 __global__ void __launch_bounds__(P::threads, P::blocks)

@@ -210,7 +210,9 @@ class Tables(PlotCase):
     def test_single_products_have_rates_and_quickstart_has_its_peer(self) -> None:
         large = {"layout": "tn", "m": 1000, "n": 2000, "k": 4000, "batch": 1, "percent_of_copy": None}
         glass = {"suite": "quickstart", "op": "fixed", "peer": "GLASS"}
-        self.write("rows.json", large | {"suite": "dense"}, large | {"suite": "linear", "op": "linear"}, glass)
+        self.write(
+            "rows.json", large | {"suite": "dense"}, large | {"suite": "linear", "op": "linear"}, glass
+        )
         lines = self.plot("rows.json").stdout.splitlines()
         self.assertEqual(lines[2], "| fp32 | tn | 1000 x 2000 x 4000 | 250 µs | 1 ms | 4.00 | 64 | 16 |")
         self.assertIn("| Type | Rows x in x out | Inlay |", lines[4])

@@ -10,12 +10,12 @@ struct Plain {
     return col_major<Rows, Cols>();
   }
 };
-#define LAYOUT(Name, function)             \
-  struct Name {                            \
-    template <class T, int Rows, int Cols> \
-    INLAY_FN static constexpr auto of() {  \
-      return function<T, Rows, Cols>();    \
-    }                                      \
+#define LAYOUT(Name, function)                   \
+  struct Name {                                  \
+    template <class T, int Rows, int Cols>       \
+    INLAY_FN static constexpr auto of() {        \
+      return (inlay::function<T, Rows, Cols>)(); \
+    }                                            \
   }
 LAYOUT(PaddedColumns, padded_col_major);
 LAYOUT(PaddedRows, padded_row_major);

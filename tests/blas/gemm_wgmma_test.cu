@@ -19,7 +19,7 @@ __global__ void swizzled_product(Product<T, T, C, RowMajor> p) {
   unsigned char* memory = dynamic_shared() + (-detail::ptx::shared_address(dynamic_shared()) & 1023U) + Shift;
   const auto block = this_block<Threads>();
   const auto a = swizzled<(RowMajor & rows_of_a) != 0, T, M, K>(memory);
-  const auto b = swizzled<(RowMajor & rows_of_b) != 0, T, K, N>(memory + M * K * sizeof(T));
+  const auto b = swizzled<(RowMajor & rows_of_b) != 0, T, K, N>(memory + sizeof(T) * M * K);
   using Tiles = detail::GemmTiling<detail::SumType<T, T, C>, detail::Bare<decltype(block)>,
                                    detail::Bare<decltype(a)>, decltype(transposed(b))>;
   static_assert(!INLAY_HAS_SM90A || detail::uses_wgmma<Tiles, Threads, detail::SumType<T, T, C>,

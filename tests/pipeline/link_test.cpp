@@ -78,9 +78,9 @@ Linked link_steps() {
     get(linker, bytes.data());
     return bytes;
   };
-  const Linked linked{read(nvJitLinkGetLinkedCubinSize, nvJitLinkGetLinkedCubin),
-                      read(nvJitLinkGetInfoLogSize, nvJitLinkGetInfoLog) +
-                          read(nvJitLinkGetErrorLogSize, nvJitLinkGetErrorLog)};
+  Linked linked{read(nvJitLinkGetLinkedCubinSize, nvJitLinkGetLinkedCubin),
+                read(nvJitLinkGetInfoLogSize, nvJitLinkGetInfoLog) +
+                    read(nvJitLinkGetErrorLogSize, nvJitLinkGetErrorLog)};
   nvJitLinkDestroy(&linker);
   return linked;
 }

@@ -1,6 +1,6 @@
 #include <inlay/pipeline.cuh>
 
-using namespace inlay;
+namespace inlay::test {
 
 using Matrix = decltype(matrix(static_cast<Half*>(nullptr), 1, 1));
 using Small = PipelineShape<64, 64>;
@@ -59,3 +59,5 @@ __global__ void misuse([[maybe_unused]] const Plain<Small>* pipeline, [[maybe_un
   static_cast<void>(build_pipeline(const_cast<Plain<Small>*>(pipeline), transposed(a), a));
 #endif
 }
+
+}  // namespace inlay::test

@@ -67,8 +67,9 @@ void check_product(const Form& form, const Case& given,
   device_c.copy_to(result.allocation());
   replace_by_seen(given.seen_a, a.operand());
   replace_by_seen(given.seen_b, b.operand());
-  const auto verdict = reference::judge({alpha, a.operand(), b.operand(), beta, c.operand()},
-                                        result.operand(), {.precision = given.precision, .sum_digits = given.sum_digits});
+  const auto verdict =
+      reference::judge({alpha, a.operand(), b.operand(), beta, c.operand()}, result.operand(),
+                       {.precision = given.precision, .sum_digits = given.sum_digits});
   EXPECT_TRUE(verdict.passed()) << verdict.worst;
   EXPECT_TRUE(result.guards_intact());
 }

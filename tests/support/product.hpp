@@ -34,8 +34,7 @@ struct Side {
   /// The same for a case without padding.
   template <int Rows, int Cols>
   INLAY_DEVICE auto tight(long long item) const {
-    constexpr int length = RowMajor ? Cols : Rows;
-    return view(item, Int<Rows>{}, Int<Cols>{}, Int<length>{});
+    return view(item, Int<Rows>{}, Int<Cols>{}, detail::Choose<RowMajor, Int<Cols>, Int<Rows>>{});
   }
 
   template <class Rows, class Cols, class Leading>

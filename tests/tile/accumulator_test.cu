@@ -28,7 +28,9 @@ void check_steps() {
 TEST(Accumulator, SumsInStepsOnTheFmaEngine) { check_steps<50, Product<float>>(); }
 TEST(Accumulator, SumsInStepsOnTheMmaEngine) { check_steps<96, Product<Half, Half, float, rows_of_c>>(); }
 
-TEST(Accumulator, NarrowSumsLeaveAWideOutputWhole) { check_steps<32, Product<signed char, signed char, long long>>(); }
+TEST(Accumulator, NarrowSumsLeaveAWideOutputWhole) {
+  check_steps<32, Product<signed char, signed char, long long>>();
+}
 
 constexpr int m = 27;
 constexpr int hidden = 20;

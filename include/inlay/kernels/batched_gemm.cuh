@@ -16,8 +16,8 @@ template <class Form, int Rows, int Cols, int Leading, int Teams>
 class Staged {
   using T = typename Form::Element;
   static constexpr bool by_rows = Form::order == Order::row_major;
-  static constexpr int length = by_rows ? Cols : Rows;
-  static constexpr int lines = by_rows ? Rows : Cols;
+  static constexpr int length = Choose<by_rows, Int<Cols>, Int<Rows>>::value;
+  static constexpr int lines = Rows * Cols / length;
 
   static constexpr int count = Form::items == Items::repeated ? 1 : Teams;
 
@@ -28,7 +28,7 @@ class Staged {
   static constexpr int share_cols = flat ? 1 : lines * count;
 
  public:
-  static constexpr int bytes = round_up<int>(Leading * lines * count * sizeof(T), 16);
+  static constexpr int bytes = round_up<int>(sizeof(T) * Leading * lines * count, 16);
 
   INLAY_DEVICE Staged(unsigned char* memory, const KernelOperand& operand, i64 batch, int slot)
       : data_(reinterpret_cast<T*>(memory)), operand_(operand), batch_(batch), slot_(slot) {}
@@ -85,7 +85,7 @@ class Staged {
   INLAY_DEVICE auto global_share() const {
     T* data = static_cast<T*>(operand_.data);
     if constexpr (flat) {
-      const auto all = col_major(times(batch_, Int<length * lines>{}), Int<1>{}, Int<0>{});
+      const auto all = col_major(times(batch_, Int<i64{length} * lines>{}), Int<1>{}, Int<0>{});
       return tile<share_rows, 1>(Form::view(data, all), blockIdx.x, Int<0>{});
     } else {
       const auto all = col_major(Int<length>{}, batch_ * lines, leading());

@@ -44,7 +44,10 @@ class AsyncRing {
  private:
   INLAY_DEVICE static auto block() { return this_block<P::threads>(); }
 
-  INLAY_DEVICE unsigned char* stage(int index) const { return memory_ + index * stage_bytes; }
+  INLAY_DEVICE unsigned char* stage(int index) const {
+    const int offset = index * stage_bytes;
+    return memory_ + offset;
+  }
 
   /// Always two groups of copies, so that a wait counts the same at the end of K.
   INLAY_DEVICE void fetch(const Aim& aim, int step, int steps, int index) const {

@@ -139,7 +139,8 @@ class StagedTile : public TilePlace<P> {
   }
 
   INLAY_DEVICE auto buffer(int index) const {
-    T* data = reinterpret_cast<T*>(memory_ + index * piece_bytes);
+    const int offset = index * piece_bytes;
+    T* data = reinterpret_cast<T*>(memory_ + offset);
     if constexpr (by_rows) {
       return aligned<swizzle_period>(in_shared(matrix(data, swizzled_row_major<T, 16, width>())));
     } else {

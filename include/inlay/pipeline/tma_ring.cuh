@@ -116,8 +116,8 @@ class TmaRing {
 
   INLAY_DEVICE auto tile(const Aim& aim, [[maybe_unused]] int part = 0) const {
     if constexpr (plan.by_wgmma) {
-      return StagedTile<P>(arguments_, aim, memory_ + pieces_at + warp_ * plan.pieces * piece_bytes,
-                           first_row(part) + 16 * (warp_ % 4));
+      const int offset = pieces_at + warp_ * plan.pieces * piece_bytes;
+      return StagedTile<P>(arguments_, aim, memory_ + offset, first_row(part) + 16 * (warp_ % 4));
     } else {
       return DirectTile<P>(arguments_, aim);
     }

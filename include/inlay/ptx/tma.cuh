@@ -29,7 +29,8 @@ INLAY_DEVICE void tma_load(void* shared, const TensorMap* map, Corner at, Mbarri
 
 /// Elements outside the tensor are dropped, but lines are written up to a multiple of 16 bytes. The box's
 /// writers need async_proxy_fence() and a barrier first. What is `streamed` is the first to leave the cache.
-INLAY_DEVICE void tma_store(const void* shared, const TensorMap* map, Corner at, [[maybe_unused]] bool streamed = false) {
+INLAY_DEVICE void tma_store(const void* shared, const TensorMap* map, Corner at,
+                            [[maybe_unused]] bool streamed = false) {
 #if defined(INLAY_SIMULATED)
   sim::tma_store(shared, map, at.element, at.line, at.item);
 #else
@@ -37,10 +38,11 @@ INLAY_DEVICE void tma_store(const void* shared, const TensorMap* map, Corner at,
   u64 usual = 0;
   asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(early));
   asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(usual));
-  asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.bulk_group.L2::cache_hint [%1, {%2, %3, %4}], [%0], %5;" ::"r"(
-                   shared_address(shared)),
-               "l"(map), "r"(at.element), "r"(at.line), "r"(at.item), "l"(streamed ? early : usual)
-               : "memory");
+  asm volatile(
+      "cp.async.bulk.tensor.3d.global.shared::cta.bulk_group.L2::cache_hint [%1, {%2, %3, %4}], [%0], %5;" ::
+          "r"(shared_address(shared)),
+      "l"(map), "r"(at.element), "r"(at.line), "r"(at.item), "l"(streamed ? early : usual)
+      : "memory");
 #endif
 }
 

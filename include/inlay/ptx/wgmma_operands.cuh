@@ -2,12 +2,12 @@
 #pragma once
 
 /// X(N, the numbers of the two operands after the sums)
-#define INLAY_WGMMA_WIDTHS(X)                                                                         \
-  X(8, 7, 8)                                                                                          \
-  X(16, 11, 12)                                                                                       \
-  X(32, 19, 20) X(48, 27, 28) X(64, 35, 36) X(80, 43, 44) X(96, 51, 52) X(112, 59, 60) X(128, 67, 68) \
-      X(144, 75, 76) X(160, 83, 84) X(176, 91, 92) X(192, 99, 100) X(208, 107, 108) X(224, 115, 116)  \
-          X(240, 123, 124) X(256, 131, 132)
+// clang-format off
+#define INLAY_WGMMA_WIDTHS(X) \
+  X(8, 7, 8) X(16, 11, 12) X(32, 19, 20) X(48, 27, 28) X(64, 35, 36) X(80, 43, 44) \
+  X(96, 51, 52) X(112, 59, 60) X(128, 67, 68) X(144, 75, 76) X(160, 83, 84) X(176, 91, 92) \
+  X(192, 99, 100) X(208, 107, 108) X(224, 115, 116) X(240, 123, 124) X(256, 131, 132)
+// clang-format on
 
 #define INLAY_WGMMA_NAMES_8 "%3, %4, %5, %6"
 #define INLAY_WGMMA_NAMES_16 INLAY_WGMMA_NAMES_8 ", %7, %8, %9, %10"

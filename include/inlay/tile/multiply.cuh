@@ -69,7 +69,8 @@ INLAY_DEVICE void multiply_patch(Sums& sums, const A& a, const B& b, K k, [[mayb
                            : room == Room::tight ? 4
                                                  : 1>(sums, a, b, k, rank % warp_size);
   } else {
-    // Only the largest patches, which have few warps to hide their loads, repay the compile time of a long body.
+    // Only the largest patches, which have few warps to hide their loads, repay the compile time of a long
+    // body.
     constexpr int longest = Sums::Rows::count * Sums::Cols::count >= 64 ? 1024 : 256;
     constexpr int body = room == Room::ample ? longest : room == Room::tight ? 32 : 16;
     fma_accumulate<body, room == Room::least ? 1 : 8>(sums, a, b, k);

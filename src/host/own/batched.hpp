@@ -34,7 +34,7 @@ BatchedSignature batched_signature(const GemmProblem& problem, Precision precisi
 BatchedPlan plan_batched(const BatchedSignature& signature, const cuda::DeviceFacts& facts);
 
 /// Enqueues any small problem.
-void batched_gemm(const GemmProblem& problem, Precision precision, cuda::Device& device,
+void batched_gemm(const GemmProblem& given, Precision precision, cuda::Device& device,
                   cuda::StreamHandle stream);
 
 }  // namespace inlay::detail

@@ -31,10 +31,10 @@ struct Forecast {
   bool by_tma;
 };
 
-Forecast forecast_pipelined(const GemmProblem& problem, Precision precision, const cuda::DeviceFacts& facts);
+Forecast forecast_pipelined(const GemmProblem& given, Precision precision, const cuda::DeviceFacts& facts);
 
 /// Enqueues any problem. Tests and tuning may impose the tile.
-void pipelined_gemm(const GemmProblem& problem, Precision precision, cuda::Device& device,
+void pipelined_gemm(const GemmProblem& given, Precision precision, cuda::Device& device,
                     cuda::StreamHandle stream, std::size_t workspace_limit,
                     const std::optional<TileChoice>& imposed = {});
 

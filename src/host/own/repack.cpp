@@ -51,7 +51,7 @@ void repack(const Operand& input, const Operand& form, Workspace& workspace) {
                    PassArguments{argument(input), argument(form), form.rows, form.cols, form.batch, 1});
 }
 
-i64 bytes_of(const Operand& form) { return form.batch * form.batch_stride * form.type.bytes(); }
+i64 form_bytes(const Operand& form) { return form.batch * form.batch_stride * form.type.bytes(); }
 
 /// The forms that A and B should take, if other than their own.
 using Forms = std::array<std::optional<Operand>, 2>;
@@ -109,7 +109,7 @@ void repack_inputs(GemmProblem& problem, Precision precision, Workspace& workspa
   Forms forms = wanted_forms(problem, precision, workspace.device().facts().sm);
   for (std::optional<Operand>& form : forms) {
     if (!form) continue;
-    form->data = workspace.take(bytes_of(*form));
+    form->data = workspace.take(form_bytes(*form));
     if (form->data == nullptr) return;
   }
   replace_inputs(problem, forms,
@@ -123,7 +123,7 @@ double imagine_repacked(GemmProblem& problem, Precision precision, int sm) {
   replace_inputs(problem, wanted_forms(problem, precision, sm),
                  [&](const Operand& input, const Operand& form) {
                    const double growth = static_cast<double>(input.type.bytes()) / form.type.bytes();
-                   time += launch_us + static_cast<double>(bytes_of(form)) * (1 + growth) / bytes_per_us;
+                   time += launch_us + static_cast<double>(form_bytes(form)) * (1 + growth) / bytes_per_us;
                  });
   return time;
 }
