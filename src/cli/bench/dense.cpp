@@ -88,14 +88,11 @@ std::string obstacle(const Settings& settings, const std::vector<Product>& produ
 
 std::string dense_obstacle(const Settings& settings) { return obstacle(settings, dense_products(settings)); }
 
-std::string linear_obstacle(const Settings& settings) {
+/// For the suites whose C has the type of A and B.
+template <std::vector<Product> (*Products)(const Settings&)>
+std::string one_type_obstacle(const Settings& settings) {
   const std::string mixed = settings.mixed_types_obstacle();
-  return mixed.empty() ? obstacle(settings, layers(settings)) : mixed;
-}
-
-std::string choice_obstacle(const Settings& settings) {
-  const std::string mixed = settings.mixed_types_obstacle();
-  return mixed.empty() ? obstacle(settings, untuned_products(settings)) : mixed;
+  return mixed.empty() ? obstacle(settings, Products(settings)) : mixed;
 }
 
 void run_choice(const Settings& settings, Recorder& recorder) {
@@ -110,7 +107,7 @@ void run(const Settings& settings, Recorder& recorder) {
 }  // namespace
 
 const Suite dense_suite{"dense", dense_obstacle, gpu_name, run<dense_products>};
-const Suite choice_suite{"choice", choice_obstacle, gpu_name, run_choice};
-const Suite linear_suite{"linear", linear_obstacle, gpu_name, run<layers>};
+const Suite choice_suite{"choice", one_type_obstacle<untuned_products>, gpu_name, run_choice};
+const Suite linear_suite{"linear", one_type_obstacle<layers>, gpu_name, run<layers>};
 
 }  // namespace inlay::cli::bench

@@ -20,11 +20,11 @@ struct Rival {
 
 Rival rival_for(const GemmProblem& problem, Precision precision) {
   const Real input = problem.a.type.real;
-  const bool is_aligned = suits_tma(problem.a) && suits_tma(problem.b);
   if (input == Real::fp64) return {4.8, 3.2e7, 2.8e6};
   if (input == Real::fp32 && precision == Precision::native) return {16, 2.5e7, 1.6e6};
   if (input == Real::int8) return {8.2, 5.8e8, 2.2e6};
   // Its fast kernels need TMA, and for TF32 an input in which K is contiguous.
+  const bool is_aligned = suits_tma(problem.a) && suits_tma(problem.b);
   if (problem.a.type.bytes() == 2) return {5.3, is_aligned ? 3.9e8 : 7e7, 2.6e6};
   const bool along_k = problem.a.col_stride == 1 || problem.b.row_stride == 1;
   return {6.5, !is_aligned ? 6.2e7 : along_k ? 2.27e8 : 1.5e8, 2.6e6, 290};

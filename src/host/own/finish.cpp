@@ -16,7 +16,7 @@ std::string FinishSignature::source() const {
 
 FinishSignature finish_signature(const GemmProblem& problem) {
   const Operand& bias = problem.bias;
-  if (bias.data == nullptr) {
+  if (!has_bias(problem)) {
     return {equals(problem.beta, 0) ? Addend::nothing : Addend::output, problem.activation, {}};
   }
   const bool of_row = bias.cols == 1 || (bias.rows > 1 && bias.col_stride == 0);
