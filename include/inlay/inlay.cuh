@@ -8,6 +8,7 @@
 #include "core/batch.hpp"
 #include "core/scope.cuh"
 #include "core/shared_layout.hpp"
+#include "core/triangle.hpp"
 #include "core/view.hpp"
 #include "ptx/shared.cuh"
 #include "tile/accumulator.cuh"

@@ -13,7 +13,6 @@ INLAY_DEVICE void axpy(const S& scope, const Alpha& alpha, const X& x, const Y& 
                     may_be_equal<typename X::Rows, typename Z::Rows> &&
                     may_be_equal<typename Y::Rows, typename Z::Rows>,
                 "axpy takes vectors of one size, from inlay::vector.");
-  static_assert(Z::is_writable, "The output views const elements: make it from a pointer to non-const.");
   using Sum = SumType<typename X::Value, typename Y::Value, typename Z::Value>;
   using Scale = typename ChooseScale<Sum, Z, Alpha, Alpha>::type;
   const auto factor = convert<Scale>(alpha);
@@ -22,7 +21,7 @@ INLAY_DEVICE void axpy(const S& scope, const Alpha& alpha, const X& x, const Y& 
     const auto i = static_cast<int>(next);
     auto sum = convert<Scale>(y(i));
     if (!is_zero(factor)) sum = scale_add(factor, convert<Scale>(x(i)), sum);
-    *z.address(i, 0) = convert<typename Z::Element>(z.map().write(sum, i, 0));
+    put(z, i, 0, sum);
   }
   scope.finish();
 }

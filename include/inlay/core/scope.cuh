@@ -27,6 +27,7 @@ struct BlockBarrier {
 template <class Size, class Barrier, bool EndsSynchronised = true>
 class Scope {
  public:
+  using BarrierType = Barrier;
   /// The number of threads, or 0 if only the launch knows it.
   static constexpr int static_size = is_static<Size> ? bound_of<Size> : 0;
 
@@ -41,6 +42,7 @@ class Scope {
   }
   INLAY_DEVICE Size size() const { return size_; }
   INLAY_DEVICE void sync() const { barrier_(); }
+  INLAY_DEVICE const Barrier& barrier() const { return barrier_; }
 
   /// The last step of every routine.
   INLAY_DEVICE void finish() const {

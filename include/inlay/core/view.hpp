@@ -87,6 +87,19 @@ INLAY_FN constexpr auto with_map(const V& view, const Map& map) {
   return V::remade(view.data(), view.layout(), chain(view.map(), map));
 }
 
+/// The value at (row, col), in Inlay's own type.
+template <class V>
+INLAY_FN typename V::Value get(const V& view, int row, int col = 0) {
+  return to_native(view.map().read(*view.address(row, col), row, col));
+}
+
+/// Stores a value through the view's map, rounding it to the element's type.
+template <class V, class T>
+INLAY_FN void put(const V& view, int row, int col, const T& value) {
+  static_assert(V::is_writable, "The output views const elements: make it from a pointer to non-const.");
+  *view.address(row, col) = convert<typename V::Element>(view.map().write(value, row, col));
+}
+
 /// How much of `extent` lies in the `Size` elements that start at `first`.
 template <int Size, class Extent, class First>
 INLAY_FN constexpr auto clip([[maybe_unused]] Extent extent, [[maybe_unused]] First first) {
