@@ -88,6 +88,17 @@ Operand erase(const V& view) {
   }
 }
 
+template <class V>
+constexpr bool can_be_written() {
+  if constexpr (is_batch<V>) {
+    return decltype(V::first)::is_writable;
+  } else if constexpr (is_view<V>) {
+    return V::is_writable;
+  } else {
+    return true;  // erase() has the better message
+  }
+}
+
 /// c = activation(alpha·a·b + beta·c + bias) for each item of c. With a bias, beta is 0.
 struct GemmProblem {
   Scalar alpha;

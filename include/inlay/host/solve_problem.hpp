@@ -1,6 +1,7 @@
 // A batch of linear systems with its types erased.
 #pragma once
 
+#include "../core/field.hpp"
 #include "../core/solver.hpp"
 #include "operand.hpp"
 
@@ -21,5 +22,34 @@ struct SolveProblem {
   Scalar alpha = {};
   double pivot_floor = 0;  ///< 0 for the strict Cholesky.
 };
+
+/// The same as the caller gave it, so that errors can speak of the caller's shapes.
+struct SolveCall {
+  Solver routine;
+  Operand a;
+  Operand pivots = no_operand;
+  Operand b = no_operand;
+  Operand info = no_operand;  ///< A vector with an entry for each item.
+  bool is_lower = true;       ///< For Cholesky too.
+  bool is_unit = false;
+  bool is_right = false;  ///< Whether the triangle is on the right of its unknowns.
+  Scalar alpha = {1};
+  const PivotFloor* floor = nullptr;
+};
+
+/// The first half of posv or gesv.
+inline SolveProblem factorization_of(SolveProblem problem) {
+  problem.routine = is_cholesky(problem.routine) ? Solver::potrf : Solver::getrf;
+  problem.b = no_operand;
+  return problem;
+}
+
+/// The second half, which is for the items whose info is 0.
+inline SolveProblem substitution_of(SolveProblem problem) {
+  problem.routine = is_cholesky(problem.routine) ? Solver::potrs : Solver::getrs;
+  problem.info = no_operand;
+  problem.pivot_floor = 0;
+  return problem;
+}
 
 }  // namespace inlay::detail
