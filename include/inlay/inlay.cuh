@@ -2,10 +2,17 @@
 #pragma once
 
 #include "blas/axpy.cuh"
+#include "blas/dot.cuh"
 #include "blas/gemm.cuh"
+#include "blas/gemm_triangle.cuh"
 #include "blas/gemv.cuh"
+#include "blas/ger.cuh"
+#include "blas/norms.cuh"
+#include "blas/rot.cuh"
+#include "blas/swap.cuh"
 #include "core/activation.hpp"
 #include "core/batch.hpp"
+#include "core/scaled_view.hpp"
 #include "core/scope.cuh"
 #include "core/shared_layout.hpp"
 #include "core/triangle.hpp"

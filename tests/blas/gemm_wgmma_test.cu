@@ -20,8 +20,9 @@ __global__ void swizzled_product(Product<T, T, C, RowMajor> p) {
   const auto block = this_block<Threads>();
   const auto a = swizzled<(RowMajor & rows_of_a) != 0, T, M, K>(memory);
   const auto b = swizzled<(RowMajor & rows_of_b) != 0, T, K, N>(memory + sizeof(T) * M * K);
-  using Tiles = detail::GemmTiling<detail::SumType<T, T, C>, detail::Bare<decltype(block)>,
-                                   detail::Bare<decltype(a)>, decltype(transposed(b))>;
+  using Tiles =
+      detail::GemmTiling<detail::WholeProduct<detail::SumType<T, T, C>>, detail::Bare<decltype(block)>,
+                         detail::Bare<decltype(a)>, decltype(transposed(b))>;
   static_assert(!INLAY_HAS_SM90A || detail::uses_wgmma<Tiles, Threads, detail::SumType<T, T, C>,
                                                        detail::Bare<decltype(a)>, decltype(transposed(b))>);
   copy_async(block, p.a.template tight<M, K>(0), a);

@@ -102,7 +102,7 @@ __global__ void misuse(float* data, [[maybe_unused]] const float* constant, [[ma
   gemv(warp, 1, square, square, 0, square);
 #endif
 #if defined(AXPY_OF_TWO_SIZES)
-  // error: axpy takes vectors of one size, from inlay::vector.
+  // error: An element-wise routine takes views of one shape: check the sizes, or use transposed().
   axpy(warp, 1, vector<3>(data), vector<4>(data));
 #endif
 #if defined(CONST_AXPY)

@@ -40,8 +40,23 @@ INLAY_DEVICE void gemm_patches(const S& scope, Scale alpha, const A& a, const B&
   }
 }
 
-template <class Sum, class S, class A, class B>
-using GemmTiling = typename ChooseTiling<A, B, Sum, S::static_size, INLAY_SM, Keep::briefly>::type;
+/// A job names the tilings of a product, and runs it under the one that run_product() picks.
+template <class Sum>
+struct WholeProduct {
+  template <class S, class A, class B>
+  using Tiles = typename ChooseTiling<A, B, Sum, S::static_size, INLAY_SM, Keep::briefly>::type;
+  /// The tiling for an output that turns out to have no more than so many elements for each thread.
+  using Singles = SingleResults;
+  static constexpr u32 singles_per_thread = 1;
+
+  template <class Tiles, class S, class Scale, class A, class B, class C>
+  INLAY_DEVICE static void run(const S& scope, Scale alpha, const A& a, const B& b, Scale beta, const C& c) {
+    gemm_patches<Tiles, Sum>(scope, alpha, a, b, beta, c);
+  }
+};
+
+template <class Job, class S, class A, class B>
+using GemmTiling = typename Job::template Tiles<S, A, B>;
 
 /// The view, under extents that equal its own but of which more may be known.
 template <class V, class Rows, class Cols>
@@ -63,9 +78,9 @@ INLAY_DEVICE auto assume_wide_input(const V& view, bool& holds) {
 }
 
 /// Picks between wide accesses and narrow ones.
-template <class Sum, class S, class Scale, class A, class B, class C>
+template <class Job, class S, class Scale, class A, class B, class C>
 INLAY_DEVICE void gemm_widest(const S& scope, Scale alpha, const A& a, const B& b, Scale beta, const C& c) {
-  using Narrow = GemmTiling<Sum, S, A, B>;
+  using Narrow = GemmTiling<Job, S, A, B>;
   // A loop for K's remainder would cost registers that Room::least lacks.
   constexpr int depth =
       room_for(S::static_size, bound_of<typename A::Rows>) == Room::least && !Narrow::by_warps ? 2 : 1;
@@ -73,29 +88,54 @@ INLAY_DEVICE void gemm_widest(const S& scope, Scale alpha, const A& a, const B& 
   const auto wide_a = assume_wide_input<depth>(a, holds);
   const auto wide_b = assume_wide_input<depth>(b, holds);
   const auto wide_c = assume_wide(c, holds);
-  using Widest = GemmTiling<Sum, S, Bare<decltype(wide_a)>, Bare<decltype(wide_b)>>;
+  using Widest = GemmTiling<Job, S, Bare<decltype(wide_a)>, Bare<decltype(wide_b)>>;
   if (holds) {
-    gemm_patches<Widest, Sum>(scope, alpha, wide_a, wide_b, beta, wide_c);
+    Job::template run<Widest>(scope, alpha, wide_a, wide_b, beta, wide_c);
   } else {
-    gemm_patches<Narrow, Sum>(scope, alpha, a, b, beta, c);
+    Job::template run<Narrow>(scope, alpha, a, b, beta, c);
   }
 }
 
 /// Picks a path for several threads, from what only the run knows.
-template <class Sum, class S, class Scale, class A, class B, class C>
+template <class Job, class S, class Scale, class A, class B, class C>
 INLAY_DEVICE void gemm_together(const S& scope, Scale alpha, const A& a, const B& b, Scale beta, const C& c) {
-  constexpr bool by_warps = GemmTiling<Sum, S, A, B>::by_warps;
+  constexpr bool by_warps = GemmTiling<Job, S, A, B>::by_warps;
   constexpr bool shape_known = is_static<typename C::Rows> && is_static<typename C::Cols>;
   if constexpr (!shape_known || (by_warps && S::static_size == 0)) {
-    constexpr u32 few = by_warps ? most_results_without_mma : S::static_size > 0 ? S::static_size : 128;
+    constexpr u32 few = by_warps ? most_results_without_mma
+                                 : Job::singles_per_thread * (S::static_size > 0 ? S::static_size : 128);
     const u64 results = u64{static_cast<u32>(c.rows())} * static_cast<u32>(c.cols());
     if (results <= few || (by_warps && scope.size() < warp_size)) {
       if (a.cols() > 4 && scope.rank() < warp_size && !is_zero(alpha)) prefetch(scope, a, b);
-      return gemm_patches<SingleResults, Sum>(scope, alpha, a, b, beta, c);
+      return Job::template run<typename Job::Singles>(scope, alpha, a, b, beta, c);
     }
   }
   if (!is_zero(alpha)) prefetch(scope, a, b);
-  gemm_widest<Sum>(scope, alpha, a, b, beta, c);
+  gemm_widest<Job>(scope, alpha, a, b, beta, c);
+}
+
+/// Checks a product's types and shapes, runs its job, and ends with the scope's barrier.
+template <class Job, class S, class Alpha, class A, class B, class Beta, class C>
+INLAY_DEVICE void run_product(const S& scope, const Alpha& alpha, const A& a, const B& b, const Beta& beta,
+                              const C& c) {
+  check_output_shape<typename A::Rows, typename B::Cols, C>();
+  using Scale = typename ChooseScale<SumOf<A, B, C>, C, Alpha, Beta>::type;
+  const auto m = common_extent(a.rows(), c.rows());
+  const auto n = common_extent(b.cols(), c.cols());
+  const auto k = common_depth(a, b);
+  [[maybe_unused]] const auto left = with_extents(a, m, k);
+  [[maybe_unused]] const auto right = with_extents(transposed(b), n, k);
+  if constexpr (bound_of<decltype(m)> == 0 || bound_of<decltype(n)> == 0) {
+    // There is no output.
+  } else if constexpr (S::static_size == 1) {
+    using Tiles = GemmTiling<Job, S, Bare<decltype(left)>, Bare<decltype(right)>>;
+    Job::template run<Tiles>(scope, convert<Scale>(alpha), left, right, convert<Scale>(beta),
+                             with_extents(c, m, n));
+  } else {
+    gemm_together<Job>(scope, convert<Scale>(alpha), left, right, convert<Scale>(beta),
+                       with_extents(c, m, n));
+  }
+  scope.finish();
 }
 
 }  // namespace detail
@@ -109,25 +149,7 @@ INLAY_DEVICE void gemm(const S& scope, const Alpha& alpha, const A& a, const B& 
   using namespace detail;
   static_assert(is_view<A> && is_view<B> && is_view<C>,
                 "gemm takes views: wrap each pointer with inlay::matrix.");
-  check_output_shape<typename A::Rows, typename B::Cols, C>();
-  using Sum = SumType<typename A::Value, typename B::Value, typename C::Value>;
-  using Scale = typename ChooseScale<Sum, C, Alpha, Beta>::type;
-  const auto m = common_extent(a.rows(), c.rows());
-  const auto n = common_extent(b.cols(), c.cols());
-  const auto k = common_depth(a, b);
-  [[maybe_unused]] const auto left = with_extents(a, m, k);
-  [[maybe_unused]] const auto right = with_extents(transposed(b), n, k);
-  if constexpr (bound_of<decltype(m)> == 0 || bound_of<decltype(n)> == 0) {
-    // There is no output.
-  } else if constexpr (S::static_size == 1) {
-    using Tiles = GemmTiling<Sum, S, Bare<decltype(left)>, Bare<decltype(right)>>;
-    gemm_patches<Tiles, Sum>(scope, convert<Scale>(alpha), left, right, convert<Scale>(beta),
-                             with_extents(c, m, n));
-  } else {
-    gemm_together<Sum>(scope, convert<Scale>(alpha), left, right, convert<Scale>(beta),
-                       with_extents(c, m, n));
-  }
-  scope.finish();
+  run_product<WholeProduct<SumOf<A, B, C>>>(scope, alpha, a, b, beta, c);
 }
 
 }  // namespace inlay

@@ -1,16 +1,11 @@
 // The FMA engine: each thread multiplies its own rows by its own columns, in the order of K.
 #pragma once
 
+#include "../core/scaled_view.hpp"
 #include "cursor.cuh"
 #include "tiling.cuh"
 
 namespace inlay::detail {
-
-/// An input widened to the type of the sums. A real input stays real.
-template <class Sum, class T>
-INLAY_DEVICE auto widen(const T& x) {
-  return convert<Choose<is_complex<T>, Sum, RealOf<Sum>>>(x);
-}
 
 /// sums += a·bᵀ, for fragments that hold the same positions of K.
 template <class Sums, class A, class B>

@@ -93,9 +93,14 @@ enum class Outside {
   any,  ///< Another row's values. They cost no test, and suit rows whose results are dropped.
 };
 
-/// Reads the view's values at rows × cols.
-template <Outside Policy, class V, class Rows, class Cols>
-INLAY_DEVICE auto load_fragment(const V& view, const Rows& rows, const Cols& cols) {
+/// The part of a view that may be touched. Any other part has `holds(row, col)`, and holds all of an access
+/// if it holds its top right element.
+struct Everywhere {};
+
+/// Reads the view's values at rows × cols. Those outside `part` are zeros.
+template <Outside Policy, class V, class Rows, class Cols, class Part = Everywhere>
+INLAY_DEVICE auto load_fragment(const V& view, const Rows& rows, const Cols& cols,
+                                [[maybe_unused]] Part part = {}) {
   using Shape = AccessShape<V, Rows, Cols>;
   Fragment<typename V::Value, Rows, Cols> fragment{rows, cols, {}};
   INLAY_UNROLL
@@ -105,6 +110,18 @@ INLAY_DEVICE auto load_fragment(const V& view, const Rows& rows, const Cols& col
       const bool wanted = Policy == Outside::any ? !Rows::never_inside(i) : rows.inside(i);
       if (!wanted || !cols.inside(j)) continue;
       const int row = Policy == Outside::any ? rows.clamped(i, Shape::down) : rows[i];
+      if constexpr (!is_same<Part, Everywhere>) {
+        if (!part.holds(row, cols[j] + Shape::across - 1)) {
+          INLAY_UNROLL
+          for (int e = 0; e < Shape::length - 1; ++e) {
+            const int down = Shape::down > 1 ? e + 1 : 0;
+            const int across = e % Shape::across;
+            if (part.holds(row + down, cols[j] + across))
+              fragment.at[i + down][j + across] = get(view, row + down, cols[j] + across);
+          }
+          continue;
+        }
+      }
       const auto run = load_run<Shape::length>(view.address(row, cols[j]));
       INLAY_UNROLL
       for (int e = 0; e < Shape::length; ++e) {
@@ -118,9 +135,10 @@ INLAY_DEVICE auto load_fragment(const V& view, const Rows& rows, const Cols& col
   return fragment;
 }
 
-/// Rounds the fragment's values to the view's type, and writes those that lie inside.
-template <class T, class Rows, class Cols, class V>
-INLAY_DEVICE void store_fragment(const Fragment<T, Rows, Cols>& fragment, const V& view) {
+/// Rounds the fragment's values to the view's type, and writes those that lie inside it and `part`.
+template <class T, class Rows, class Cols, class V, class Part = Everywhere>
+INLAY_DEVICE void store_fragment(const Fragment<T, Rows, Cols>& fragment, const V& view,
+                                 [[maybe_unused]] Part part = {}) {
   static_assert(V::is_writable, "The output views const elements: make it from a pointer to non-const.");
   using Shape = AccessShape<V, Rows, Cols>;
   using Element = typename V::Element;
@@ -131,6 +149,18 @@ INLAY_DEVICE void store_fragment(const Fragment<T, Rows, Cols>& fragment, const 
       if (!fragment.rows.inside(i) || !fragment.cols.inside(j)) continue;
       const int row = fragment.rows[i];
       const int col = fragment.cols[j];
+      if constexpr (!is_same<Part, Everywhere>) {
+        if (!part.holds(row, col + Shape::across - 1)) {
+          INLAY_UNROLL
+          for (int e = 0; e < Shape::length - 1; ++e) {
+            const int down = Shape::down > 1 ? e + 1 : 0;
+            const int across = e % Shape::across;
+            if (part.holds(row + down, col + across))
+              put(view, row + down, col + across, fragment.at[i + down][j + across]);
+          }
+          continue;
+        }
+      }
       Run<Element, Shape::length> run;
       INLAY_UNROLL
       for (int e = 0; e < Shape::length; ++e) {
@@ -145,12 +175,12 @@ INLAY_DEVICE void store_fragment(const Fragment<T, Rows, Cols>& fragment, const 
 }
 
 /// alpha·sums + beta·c. With beta = 0, c is not read.
-template <class Scale, class Sums, class C>
-INLAY_DEVICE auto scaled_sum(Scale alpha, const Sums& sums, Scale beta, const C& c) {
+template <class Scale, class Sums, class C, class Part = Everywhere>
+INLAY_DEVICE auto scaled_sum(Scale alpha, const Sums& sums, Scale beta, const C& c, Part part = {}) {
   auto result = map_fragment(
       sums, [&](typename Sums::Value sum, int, int) { return scale(alpha, convert<Scale>(sum)); });
   if (!is_zero(beta)) {
-    const auto old = load_fragment<Outside::zero>(c, sums.rows, sums.cols);
+    const auto old = load_fragment<Outside::zero>(c, sums.rows, sums.cols, part);
     result = map_fragment(
         result, [&](Scale x, int i, int j) { return scale_add(beta, convert<Scale>(old.at[i][j]), x); });
   }
@@ -167,15 +197,15 @@ INLAY_DEVICE auto some_columns(const Fragment<T, Rows, Axis<All, Run, Step, Exte
 }
 
 /// Writes that to c, rounding once. Many sums go in parts, since c's old values need registers too.
-template <int MostBytes = 256, class Scale, class Sums, class C>
-INLAY_DEVICE void update_fragment(Scale alpha, const Sums& sums, Scale beta, const C& c) {
+template <int MostBytes = 256, class Scale, class Sums, class C, class Part = Everywhere>
+INLAY_DEVICE void update_fragment(Scale alpha, const Sums& sums, Scale beta, const C& c, Part part = {}) {
   constexpr int cols = Sums::Cols::count;
   constexpr int half = round_up(cols / 2, Sums::Cols::run);
   if constexpr (sizeof(sums.at) > MostBytes && half > 0 && half < cols) {
-    update_fragment<128>(alpha, some_columns<0, half>(sums), beta, c);
-    update_fragment<128>(alpha, some_columns<half, cols - half>(sums), beta, c);
+    update_fragment<128>(alpha, some_columns<0, half>(sums), beta, c, part);
+    update_fragment<128>(alpha, some_columns<half, cols - half>(sums), beta, c, part);
   } else {
-    store_fragment(scaled_sum(alpha, sums, beta, c), c);
+    store_fragment(scaled_sum(alpha, sums, beta, c, part), c, part);
   }
 }
 

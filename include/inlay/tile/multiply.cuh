@@ -40,6 +40,9 @@ INLAY_DEVICE constexpr void check_output_shape() {
                 "The output must have A's rows and B's columns: check the shapes, or use transposed().");
 }
 
+template <class A, class B, class C>
+using SumOf = SumType<typename A::Value, typename B::Value, typename C::Value>;
+
 /// The type that alpha and beta are applied in, after checking that they and the output suit the sums.
 template <class Sum, class C, class Alpha, class Beta>
 struct ChooseScale {
@@ -52,7 +55,7 @@ struct ChooseScale {
 };
 
 template <class Tiles, int Threads, class Sum, class A, class B>
-inline constexpr bool uses_wgmma = Tiles::by_warps&& Tiles::patch_rows == 16 &&
+inline constexpr bool uses_wgmma = Tiles::allows_wgmma&& Tiles::patch_rows == 16 &&
                                    suits_warpgroups({plan_side<A>(), plan_side<B>(), type_of<Sum>(), Threads},
                                                     Tiles::patch_cols);
 

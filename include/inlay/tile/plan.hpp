@@ -43,6 +43,7 @@ struct PlanSide {
   int width = 1;           ///< Elements in its widest access along M (or N)...
   int k_width = 1;         ///< ...and along K.
   int wgmma_grain = 0;     ///< If wgmma can read it, the rows that a patch's start must be a multiple of.
+  bool is_mapped = false;  ///< Whether each element takes work after it is loaded.
 };
 
 struct PlanRequest {
@@ -101,6 +102,15 @@ INLAY_FN constexpr int load_cost(const PlanSide& side, int count) {
   return bytes >= 16 ? 2 : bytes >= 8 ? 3 : 4;
 }
 
+INLAY_FN constexpr Plan thread_patch(const PlanRequest& request, int rows, int cols, int row_sharers = 0) {
+  return {false,
+          rows,
+          cols,
+          min(request.a.width, power_of_two_in(rows)),
+          min(request.b.width, power_of_two_in(cols)),
+          row_sharers};
+}
+
 INLAY_FN constexpr Plan plan_threads(const PlanRequest& request) {
   const int m = planned_extent(request.a);
   const int n = planned_extent(request.b);
@@ -122,25 +132,24 @@ INLAY_FN constexpr Plan plan_threads(const PlanRequest& request) {
                        (rows * cols + rows * load_cost(request.a, rows) + cols * load_cost(request.b, cols));
       if (best.rows > 0 && cost >= least) continue;
       least = cost;
-      best = {false,
-              rows,
-              cols,
-              min(request.a.width, power_of_two_in(rows)),
-              min(request.b.width, power_of_two_in(cols)),
-              request.keep == Keep::whole_rows ? across : 0};
+      best = thread_patch(request, rows, cols, request.keep == Keep::whole_rows ? across : 0);
     }
   }
   return best;
 }
 
 /// A warp's patch is `down` × `across` instructions of 16 × 8.
+INLAY_FN constexpr Plan warp_patch(const PlanRequest& request, int down, int across) {
+  // Wide elements never go through ldmatrix.trans, so a thread's two rows may be neighbours.
+  const int row_run = request.a.type.bytes() >= 4 ? min(request.a.width, 2) : 1;
+  return {true, 2 * down, 2 * across, row_run, 2, request.keep == Keep::whole_rows ? 4 : 0};
+}
+
 INLAY_FN constexpr Plan plan_warps(const PlanRequest& request) {
   const int m = ceil_div(planned_extent(request.a), 16);
   const int n = ceil_div(planned_extent(request.b), 8);
   const int warps = planned_threads(request) / 32;
   const int most = max(1, sum_registers(request, true) / request.sum.bytes());
-  // Wide elements never go through ldmatrix.trans, so a thread's two rows may be neighbours.
-  const int row_run = request.a.type.bytes() >= 4 ? min(request.a.width, 2) : 1;
   Plan best;
   i64 least = 0;
   for (int down = min(m, most); down >= 1; --down) {
@@ -151,7 +160,7 @@ INLAY_FN constexpr Plan plan_warps(const PlanRequest& request) {
       const i64 cost = static_cast<i64>(rounds) * (down * across + 2 * down + across);
       if (best.rows > 0 && cost >= least) continue;
       least = cost;
-      best = {true, 2 * down, 2 * across, row_run, 2, request.keep == Keep::whole_rows ? 4 : 0};
+      best = warp_patch(request, down, across);
     }
   }
   return best;
@@ -189,12 +198,16 @@ INLAY_FN constexpr Plan plan_warpgroups(const PlanRequest& request) {
 /// Up to this many results, most of a tensor-core instruction would be padding.
 inline constexpr int most_results_without_mma = 48;
 
-INLAY_FN constexpr Plan choose_plan(const PlanRequest& request) {
+INLAY_FN constexpr bool suits_mma(const PlanRequest& request) {
   const bool worthwhile = request.a.extent > 1 && request.b.extent > 1 &&
                           static_cast<i64>(request.a.extent) * request.b.extent > most_results_without_mma;
   const bool whole_warps = request.threads % 32 == 0;
-  if (worthwhile && whole_warps &&
-      choose_mma(request.a.type, request.b.type, request.sum, request.sm).exists) {
+  return worthwhile && whole_warps &&
+         choose_mma(request.a.type, request.b.type, request.sum, request.sm).exists;
+}
+
+INLAY_FN constexpr Plan choose_plan(const PlanRequest& request) {
+  if (suits_mma(request)) {
     if (const Plan plan = plan_warpgroups(request); plan.rows > 0) return plan;
     if (const Plan plan = plan_warps(request); plan.rows > 0) return plan;
   }

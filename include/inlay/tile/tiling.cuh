@@ -64,6 +64,8 @@ INLAY_DEVICE auto lane_axis(int patch_start, int lane, Extent extent) {
 template <bool ByWarps, int Rows, int Cols, int RowRun, int ColRun, int RowSharers>
 struct Tiling {
   static constexpr bool by_warps = ByWarps;
+  /// Whether a warp's patch lies below that of the warp before it, as wgmma needs.
+  static constexpr bool allows_wgmma = ByWarps;
   static constexpr int row_sharers = RowSharers;
   static constexpr int worker_size = ByWarps ? warp_size : 1;
   static constexpr int patch_rows = ByWarps ? 8 * Rows : Rows;
@@ -118,7 +120,7 @@ struct Tiling {
     }
   }
 
- private:
+ protected:
   template <class T, class RowAxis, class ColAxis>
   INLAY_DEVICE static auto zeros_at(const RowAxis& rows, const ColAxis& cols) {
     return Fragment<T, RowAxis, ColAxis>{rows, cols, {}};
@@ -130,8 +132,12 @@ using SingleResults = Tiling<false, 1, 1, 1, 1, 0>;
 
 template <class V>
 INLAY_FN constexpr PlanSide plan_side() {
-  return {type_of<typename V::Value>(), bound_of<typename V::Rows>,
-          min(width_down<V>, divisor_of<typename V::Rows>), width_across<V>, wgmma_grain<V>};
+  return {type_of<typename V::Value>(),
+          bound_of<typename V::Rows>,
+          min(width_down<V>, divisor_of<typename V::Rows>),
+          width_across<V>,
+          wgmma_grain<V>,
+          !V::is_plain};
 }
 
 /// The tiling for a·bᵀ, from views that both have K along their rows.
