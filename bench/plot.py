@@ -35,7 +35,12 @@ class Row:
     def shape(self) -> str:
         if self.op == "linear":
             return f"{self.n} x {self.k} x {self.m}"
-        return str(self.n) if self.m == self.n == self.k else f"{self.m} x {self.n} x {self.k}"
+        square = self.m == self.n == self.k or self.suite in ("solvers", "glass")
+        return str(self.n) if square else f"{self.m} x {self.n} x {self.k}"
+
+    @property
+    def table(self) -> str:
+        return self.suite + ("_latency" if self.op.endswith("_latency") else "")
 
     def teraflops(self, ms: float | None) -> float | None:
         """Only where the product fills the GPU by itself."""
@@ -77,7 +82,7 @@ def read_files(paths: list[Path]) -> tuple[str, list[Row]]:
         merged |= {(row.suite, row.op, row.type, row.layout, row.shape): row for row in rows}
     for row in merged.values():
         if row.fault is not None:
-            raise ValueError(f"{row.suite} {row.type} at {row.shape} timed a wrong result: {row.fault}")
+            raise ValueError(f"{row.suite} {row.op} {row.type} at {row.shape} timed a wrong result: {row.fault}")
     return "; ".join(devices), list(merged.values())
 
 
@@ -143,7 +148,7 @@ def plot(device: str, rows: list[Row], path: Path) -> None:
     panels = grouped(rows, lambda row: row.panel)
     sizes = sorted({row.n for row in rows})
     highest = max(max(row.percent_of_copy or 0, row.peer_percent_of_copy or 0) for row in rows)
-    across = min(2, len(panels))
+    across = min(2 if len(panels) <= 8 else 4, len(panels))
     down = math.ceil(len(panels) / across)
 
     # Text stays text and ids get a fixed salt: the file is small, and the same on every run.
@@ -188,7 +193,7 @@ def main() -> None:
             plot(device, rows, arguments.svg)
     except (OSError, ValueError, ImportError) as error:
         sys.exit(f"plot.py: {error}")
-    print("\n".join(table(suite) for suite in grouped(rows, lambda row: row.suite).values()), end="")
+    print("\n".join(table(suite) for suite in grouped(rows, lambda row: row.table).values()), end="")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,14 @@
 inlay_add_test(bench_test row_test.cpp timing_test.cpp LIBRARIES inlay_bench)
 
+if(INLAY_WITH_CUDA AND TARGET CUDA::cusolver)
+  add_library(fake_solvers SHARED fake_solvers.cpp)
+  target_link_libraries(fake_solvers PRIVATE inlay_reference fake_cuda)
+  target_include_directories(fake_solvers PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_options(fake_solvers PRIVATE -O0)
+  inlay_own_target(fake_solvers)
+  inlay_add_test(solver_bench_test solver_bench_test.cpp LIBRARIES inlay_bench fake_solvers fake_cuda)
+endif()
+
 add_library(fake_openblas MODULE fake_openblas.cpp)
 inlay_own_target(fake_openblas)
 

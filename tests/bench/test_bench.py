@@ -52,7 +52,7 @@ class Case(unittest.TestCase):
 
 class Flags(Case):
     def test_a_bad_value_is_named(self) -> None:
-        for flag in "--suite=fast", "--type=fp4", "--layout=xy", "--size=0", "--size=ten", "--threads=-1":
+        for flag in "--suite=fast", "--type=fp4", "--layout=xy", "--size=0", "--size=ten", "--op=qr", "--threads=-1":
             with self.subTest(flag):
                 self.assert_refused(self.bench(flag), 2, flag.split("=")[1])
 
@@ -73,6 +73,10 @@ class Flags(Case):
             (["--suite=linear", "--type=fp8", "--size=64"], "does not take fp8"),
             (["--suite=calls", "--shape=2x3x4"], "not shapes"),
             (["--suite=calls", "--size=65"], "up to 64"),
+            (["--suite=solvers", "--type=fp16"], "fp32 and fp64, not fp16"),
+            (["--suite=solvers", "--layout=tn"], "col and row"),
+            (["--suite=solvers", "--size=9000"], "potrf fp32 col 9000 does not fit"),
+            (["--suite=solvers", "--op=posv_latency", "--size=65"], "up to 64"),
             (["--suite=host", "--type=fp16"], "not fp16"),
             (["--suite=host", "--precision=tf32"], "not tf32"),
             (["--suite=host", "--backend=inlay"], "runs on the CPU"),
@@ -144,6 +148,13 @@ class OnGpu(Case):
         for row in rows:
             self.assertEqual((row["backend"], row["peer"][:6]), ("inlay", "cuBLAS"))
             self.assertTrue(0 < row["error"] < 1e-3 and 0 < row["peer_error"] < 2e-3, row)
+
+    def test_solvers(self) -> None:
+        rows = self.rows("--suite=solvers", "--type=fp32", "--size=9", "--layout=row")
+        self.assertEqual([row["k"] for row in rows], [0, 9, 0, 1, 1, 0, 1])
+        for row in rows:
+            self.assertEqual(row["peer"], "cuSOLVER" if row["op"].startswith("po") else "cuBLAS")
+            self.assertTrue(0 < row["error"] < 1e-6 and 0 < row["peer_error"] < 1e-6, row)
 
     def test_choice(self) -> None:
         (row,) = self.rows("--suite=choice", "--type=bf16", "--shape=512x16x1024")
@@ -219,6 +230,13 @@ class Tables(PlotCase):
         self.assertEqual(lines[6], "| fp32 | 2000 x 4000 x 1000 | 250 µs | 1 ms | 4.00 | 64 | 16 |")
         self.assertIn("| Inlay | GLASS | Speedup |", lines[8])
         self.assertEqual(lines[10], "| fixed | fp32 | 4 | 4,096 | 250 µs | 1 ms | 4.00 | 96.0 | 24.0 |")
+
+    def test_solvers_keep_their_latencies_in_a_table_of_their_own(self) -> None:
+        posv = {"suite": "solvers", "op": "posv", "layout": "col", "k": 1, "peer": "cuSOLVER"}
+        self.write("rows.json", posv, posv | {"op": "posv_latency", "percent_of_copy": None})
+        lines = self.plot("rows.json").stdout.splitlines()
+        self.assertEqual(lines[2], "| posv | fp32 | col | 4 | 4,096 | 250 µs | 1 ms | 4.00 | 96.0 | 24.0 |")
+        self.assertEqual(lines[6], "| posv_latency | fp32 | col | 4 | 4,096 | 250 µs | 1 ms | 4.00 |")
 
     def test_a_wrong_row_or_a_foreign_file_is_refused(self) -> None:
         self.write("wrong.json", {"fault": "C(0, 0) is nan"})

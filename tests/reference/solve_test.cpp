@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "reference/matrix.hpp"
+#include "reference/textbook.hpp"
 
 namespace inlay::reference {
 namespace {
@@ -14,64 +15,6 @@ namespace {
 constexpr i64 order = 9;
 constexpr std::array solver_types{Type{Real::fp32}, Type{Real::fp64}, Type{Real::fp32, true},
                                   Type{Real::fp64, true}};
-
-/// One item of an operand, with elements that are rounded to its type as they are stored.
-struct Item {
-  std::complex<double> operator()(i64 row, i64 col) const { return get(operand, {row, col, item}); }
-  void put(i64 row, i64 col, std::complex<double> value) const { set(operand, {row, col, item}, value); }
-
-  Operand operand;
-  i64 item = 0;
-};
-
-void swap_rows(const Item& a, i64 i, i64 k) {
-  for (i64 j = 0; j < a.operand.cols; ++j) {
-    const auto kept = a(i, j);
-    a.put(i, j, a(k, j));
-    a.put(k, j, kept);
-  }
-}
-
-void substitute(const Item& a, TriangularPart part, const Item& b) {
-  for (i64 step = 0; step < order * b.operand.cols; ++step) {
-    const i64 j = step / order;
-    const i64 i = part.is_lower ? step % order : order - 1 - step % order;
-    auto rest = b(i, j);
-    for (i64 k = part.is_lower ? 0 : i + 1; k < (part.is_lower ? i : order); ++k) rest -= a(i, k) * b(k, j);
-    b.put(i, j, part.is_unit ? rest : rest / a(i, i));
-  }
-}
-
-void textbook_posv(const Item& a, const Item& b) {
-  for (i64 j = 0; j < order; ++j) {
-    for (i64 i = j; i < order; ++i) {
-      auto rest = a(i, j);
-      for (i64 k = 0; k < j; ++k) rest -= a(i, k) * std::conj(a(j, k));
-      a.put(i, j, i == j ? std::sqrt(rest.real()) : rest / a(j, j));
-    }
-  }
-  Item adjoint = a;
-  std::swap(adjoint.operand.row_stride, adjoint.operand.col_stride);
-  adjoint.operand.conjugated = true;
-  substitute(a, {}, b);
-  substitute(adjoint, {.is_lower = false}, b);
-}
-
-void textbook_gesv(const Item& a, const Item& pivots, const Item& b) {
-  for (i64 k = 0; k < order; ++k) {
-    i64 best = k;
-    for (i64 i = k; i < order; ++i) best = std::abs(a(i, k)) > std::abs(a(best, k)) ? i : best;
-    pivots.put(k, 0, static_cast<double>(best + 1));
-    swap_rows(a, best, k);
-    swap_rows(b, best, k);
-    for (i64 i = k + 1; i < order; ++i) {
-      a.put(i, k, a(i, k) / a(k, k));
-      for (i64 j = k + 1; j < order; ++j) a.put(i, j, a(i, j) - a(i, k) * a(k, j));
-    }
-  }
-  substitute(a, {.is_unit = true}, b);
-  substitute(a, {.is_lower = false}, b);
-}
 
 /// Two systems, before and after a textbook solver. Those of `inverse` are solved for the identity.
 struct Solved {
@@ -83,20 +26,17 @@ struct Solved {
       (routine == Solver::posv ? fill_positive_definite : fill_general)(a.operand(), 1, conditioning);
     }
     factors = a;
-    before = {routine, a.operand(), pivots.operand(), b.operand(), {}, part.is_lower, part.is_unit, {1}};
-    after = {routine, factors.operand(), pivots.operand(), x.operand()};
+    before = {routine,      a.operand(), pivots.operand(), b.operand(), detail::no_operand, part.is_lower,
+              part.is_unit, {1}};
+    after = before;
+    after.a = factors.operand();
+    after.b = x.operand();
     for (i64 item = 0; item < 2; ++item) {
       for (i64 i = 0; routine == Solver::inverse && i < order * order; ++i) {
         set(after.b, {i % order, i / order, item}, i % order == i / order ? 1 : 0);
       }
-      if (routine == Solver::trsm) {
-        substitute({after.a, item}, part, {after.b, item});
-      } else if (routine == Solver::posv) {
-        textbook_posv({after.a, item}, {after.b, item});
-      } else {
-        textbook_gesv({after.a, item}, {after.pivots, item}, {after.b, item});
-      }
     }
+    textbook_solve(after);
   }
 
   Residual residual() const { return residual_of(before, after); }

@@ -62,8 +62,9 @@ bench::Shape parse_shape(const std::string& word) {
 }  // namespace
 
 void add_bench_command(CLI::App& app) {
-  const std::vector<bench::Suite> all{bench::batched_suite, bench::dense_suite, bench::linear_suite,
-                                      bench::choice_suite,  bench::calls_suite, bench::host_suite};
+  const std::vector<bench::Suite> all{bench::batched_suite, bench::dense_suite,   bench::linear_suite,
+                                      bench::choice_suite,  bench::solvers_suite, bench::calls_suite,
+                                      bench::host_suite};
   Choices<bench::Suite> suites;
   for (const bench::Suite& suite : all) suites.emplace_back(suite.name, suite);
   suites.emplace_back(bench::first_calls_suite.name, bench::first_calls_suite);
@@ -77,10 +78,15 @@ void add_bench_command(CLI::App& app) {
   for (const bench::Layout layout : {bench::nn, bench::tn, bench::nt, bench::tt}) {
     layouts.emplace_back(layout.name(), layout);
   }
+  layouts.insert(layouts.end(), {{"col", bench::nn}, {"row", bench::tt}});
+  Choices<bench::Operation> operations;
+  for (const bench::Operation operation : bench::all_operations()) {
+    operations.emplace_back(operation.name(), operation);
+  }
 
   const auto arguments = std::make_shared<Arguments>();
   bench::Settings& settings = arguments->settings;
-  CLI::App& command = *app.add_subcommand("bench", "Time Inlay against cuBLAS and OpenBLAS");
+  CLI::App& command = *app.add_subcommand("bench", "Time Inlay against cuBLAS, cuSOLVER and OpenBLAS");
   add_choices(command, "--suite", arguments->suites, suites, all.size(),
               "The suites to run [every one that can run here]");
   const CLI::Option* json =
@@ -88,6 +94,8 @@ void add_bench_command(CLI::App& app) {
           ->type_name("FILE");
   add_choices(command, "--type", settings.elements, elements, elements.size(),
               "Types in place of the suite's own; tf32 is fp32 data at that precision");
+  add_choices(command, "--op", settings.operations, operations, bench::usual_operations,
+              "The operations of the solvers suite [all of these]");
   command.add_option("--size", settings.sizes, "Sizes in place of the suite's own")
       ->type_name("N")
       ->delimiter(',')
@@ -102,8 +110,9 @@ void add_bench_command(CLI::App& app) {
       ->type_name("MxNxK")
       ->delimiter(',')
       ->allow_extra_args(false);
-  const CLI::Option* layout = add_choice(command, "--layout", arguments->layout, layouts,
-                                         "Which of A and B are transposed [the suite's own]");
+  const CLI::Option* layout =
+      add_choice(command, "--layout", arguments->layout, layouts,
+                 "Which of A and B are transposed; col is nn, and row is tt [the suite's own]");
   const CLI::Option* backend =
       add_backend_option(command, arguments->backend, "What runs on our side [Inlay's own kernels]");
   add_precision_option(command, settings.precision, "The precision of both sides in the fp32 rows [native]");
@@ -116,12 +125,14 @@ void add_bench_command(CLI::App& app) {
       "  dense    large, skinny and deep products on the GPU, against cuBLASLt\n"
       "  linear   a layer with bias and ReLU, against cuBLASLt's fused epilogue\n"
       "  choice   the default call on untuned shapes, against the backend that it did not choose\n"
+      "  solvers  small factorizations and systems on the GPU, against cuSOLVER, cuBLAS and a copy\n"
       "  calls    the CPU time of a warm call, and the time of a first call\n"
       "  host     one large product on the CPU, against OpenBLAS\n"
       "\n"
       "Examples:\n"
       "  inlay bench --suite batched --json batched.json\n"
       "  inlay bench --suite batched --type fp32,fp16 --size 6,27\n"
+      "  inlay bench --suite solvers --op potrf,posv --type fp32 --layout col --size 27\n"
       "  inlay bench --suite dense --type bf16,fp8 --shape 8192x128x8192");
 
   command.callback([=] {

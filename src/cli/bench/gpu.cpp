@@ -30,23 +30,44 @@ Gpu::Gpu()
       scope_(device_),
       context_(device_.ordinal(), stream_.handle()) {}
 
+void Gpu::reserve(cuda::Buffer& buffer, i64 bytes) const {
+  if (static_cast<i64>(buffer.size()) >= bytes) return;
+  synchronize();
+  buffer = {};
+  buffer = allocate(bytes);
+}
+
+void Gpu::repeat(const reference::Matrix& block, void* data, std::size_t bytes) const {
+  std::size_t filled = std::min(block.allocation_bytes(), bytes);
+  cuda::copy_to_device(data, block.allocation(), filled, stream());
+  for (; filled < bytes; filled *= 2) {
+    cuda::copy_on_device(bytes_at(data, filled), data, std::min(filled, bytes - filled), stream());
+  }
+  synchronize();
+}
+
 reference::Matrix Gpu::fill_random(const cuda::Buffer& buffer, Type type) const {
   // The device repeats one block. Its length is prime, so matrices of any size repeat only that many apart.
   constexpr i64 period = 4'194'301;
   const i64 length = std::min(period, static_cast<i64>(buffer.size()) / type.bytes());
   auto block = reference::Matrix::random(type, {length, 1}, 1);
-  std::size_t filled = item_bytes(block.operand());
-  cuda::copy_to_device(buffer.data(), block.allocation(), filled, stream());
-  for (; filled < buffer.size(); filled *= 2) {
-    cuda::copy_on_device(bytes_at(buffer.data(), filled), buffer.data(),
-                         std::min(filled, buffer.size() - filled), stream());
-  }
-  synchronize();
+  repeat(block, buffer.data(), buffer.size());
   return block;
 }
 
 void Gpu::poison(const Operand& operand) const {
   cuda::fill(operand.data, 0xff, item_bytes(operand) * static_cast<std::size_t>(operand.batch), stream());
+}
+
+std::vector<std::byte> Gpu::fetch(const Operand& operand, const std::vector<i64>& items) const {
+  const std::size_t bytes = item_bytes(operand);
+  std::vector<std::byte> gathered(items.size() * bytes);
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    const std::byte* item = bytes_at(operand.data, static_cast<std::size_t>(items[i]) * bytes);
+    cuda::copy_to_host(gathered.data() + i * bytes, item, bytes, stream());
+  }
+  synchronize();
+  return gathered;
 }
 
 Timer Gpu::timer(Work lead_in, Work before_each) const {
@@ -69,13 +90,21 @@ Timer Gpu::timer(Work lead_in, Work before_each) const {
 }
 
 void Gpu::warm_up(const std::vector<Product>& products, void* a, void* b, void* c, Backend backend) const {
+  const auto call = [&](std::size_t i) {
+    detail::gemm(context_, products[i].on(a, b, c, a), {backend, products[i].element.precision});
+  };
+  warm_up(products.size(), call, [&](std::size_t i) { return products[i].name(); });
+}
+
+void Gpu::warm_up(std::size_t count, const std::function<void(std::size_t)>& call,
+                  const std::function<std::string(std::size_t)>& name) const {
   std::mutex mutex;
   std::string first_fault;
 #pragma omp parallel for schedule(dynamic)
-  for (std::size_t i = 0; i < products.size(); ++i) {  // NOLINT(modernize-loop-convert)
-    const Product& product = products[i];
+  for (std::size_t i = 0; i < count; ++i) {
     try {
-      detail::gemm(context_, product.on(a, b, c, a), {backend, product.element.precision});
+      const cuda::DeviceScope scope(device_);
+      call(i);
     } catch (const std::exception&) {
       continue;
     }
@@ -84,7 +113,7 @@ void Gpu::warm_up(const std::vector<Product>& products, void* a, void* b, void* 
       context_.synchronize();
     } catch (const std::exception& error) {
       const std::lock_guard lock(mutex);
-      if (first_fault.empty()) first_fault = "after " + product.name() + ": " + error.what();
+      if (first_fault.empty()) first_fault = "after " + name(i) + ": " + error.what();
     }
   }
   if (!first_fault.empty()) throw Error(first_fault);
@@ -102,13 +131,13 @@ Sample::Sample(const Gpu& gpu, const Product& product, const GemmProblem& proble
     : gpu_(gpu),
       product_(product),
       items_(sample_of(product.batch, items_to_judge(problem))),
-      a_(fetch(problem.a)),
-      b_(fetch(problem.b)) {
+      a_(gpu.fetch(problem.a, items_)),
+      b_(gpu.fetch(problem.b, items_)) {
   product_.batch = std::ssize(items_);
 }
 
 Accuracy Sample::accuracy(const Operand& c) {
-  std::vector<std::byte> result = fetch(c);
+  std::vector<std::byte> result = gpu_.fetch(c, items_);
   const GemmProblem problem = product_.on(a_.data(), b_.data(), result.data());
   Accuracy accuracy = accuracy_of(problem, product_.element.precision);
   if (accuracy.fault.empty()) return accuracy;
@@ -125,17 +154,6 @@ Accuracy Sample::accuracy(const Operand& c) {
     break;
   }
   return accuracy;
-}
-
-std::vector<std::byte> Sample::fetch(const Operand& operand) const {
-  const std::size_t bytes = item_bytes(operand);
-  std::vector<std::byte> gathered(items_.size() * bytes);
-  for (std::size_t i = 0; i < items_.size(); ++i) {
-    const std::byte* item = bytes_at(operand.data, static_cast<std::size_t>(items_[i]) * bytes);
-    cuda::copy_to_host(&gathered[i * bytes], item, bytes, gpu_.stream());
-  }
-  gpu_.synchronize();
-  return gathered;
 }
 
 }  // namespace inlay::cli::bench

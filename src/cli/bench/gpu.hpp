@@ -30,10 +30,16 @@ class Gpu {
   void synchronize() const { cuda::synchronize(stream()); }
 
   cuda::Buffer allocate(i64 bytes) const { return {device_, static_cast<std::size_t>(bytes)}; }
+  /// Replaces a buffer that is shorter, whose contents are then lost.
+  void reserve(cuda::Buffer& buffer, i64 bytes) const;
+  /// Fills device memory with copies of a tight block, and waits.
+  void repeat(const reference::Matrix& block, void* data, std::size_t bytes) const;
   /// Repeats one column of random elements, and returns it.
   reference::Matrix fill_random(const cuda::Buffer& buffer, Type type) const;
   /// Fills a tight operand with NaN.
   void poison(const Operand& operand) const;
+  /// Those items of a tight operand, one after another. It waits for the stream.
+  std::vector<std::byte> fetch(const Operand& operand, const std::vector<i64>& items) const;
 
   /// Times work in the stream with events. Everything is enqueued before the first wait, behind `lead_in`,
   /// which must keep the GPU busy while the host gets ahead: so the cost of launching stays out.
@@ -43,6 +49,8 @@ class Gpu {
   /// Makes the first call of each problem on many threads, so that their kernels compile side by side.
   /// A call that is refused is passed over, to be reported when it is measured.
   void warm_up(const std::vector<Product>& products, void* a, void* b, void* c, Backend backend) const;
+  void warm_up(std::size_t count, const std::function<void(std::size_t)>& call,
+               const std::function<std::string(std::size_t)>& name) const;
 
  private:
   cuda::Device& device_;
@@ -64,8 +72,6 @@ class Sample {
   Accuracy accuracy(const Operand& c);
 
  private:
-  std::vector<std::byte> fetch(const Operand& operand) const;
-
   const Gpu& gpu_;
   Product product_;
   std::vector<i64> items_;

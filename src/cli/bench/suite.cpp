@@ -40,11 +40,11 @@ void Recorder::advance() {
   if (progress_) progress_->advance();
 }
 
-void Recorder::measure(const Product& product, const std::function<Row()>& make) {
+void Recorder::measure(const std::string& name, const std::function<Row()>& make) {
   try {
     add(make());
   } catch (const Error& error) {
-    fail(product.name() + ": " + error.what());
+    fail(name + ": " + error.what());
   }
   advance();
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/bench/row.hpp"
+#include "cli/bench/systems.hpp"
 #include "cli/progress.hpp"
 
 namespace inlay::cli::bench {
@@ -14,6 +15,7 @@ namespace inlay::cli::bench {
 /// The user's choices. An empty list leaves the choice to the suite.
 struct Settings {
   std::vector<Element> elements;
+  std::vector<Operation> operations;
   std::vector<i64> sizes;
   std::vector<Shape> shapes;
   std::optional<Layout> layout;
@@ -44,8 +46,9 @@ class Recorder {
   void expect(std::size_t steps) { progress_.emplace(suite_, static_cast<double>(steps)); }
   void advance();
 
-  /// Adds the row that `make` returns. An Error from it is a failure of this product alone.
-  void measure(const Product& product, const std::function<Row()>& make);
+  /// Adds the row that `make` returns. An Error from it is a failure of the named row alone.
+  void measure(const std::string& name, const std::function<Row()>& make);
+  void measure(const Product& product, const std::function<Row()>& make) { measure(product.name(), make); }
   void add(Row row);
   void fail(const std::string& cause) { failures_.push_back(suite_ + ": " + cause); }
 
@@ -76,6 +79,7 @@ extern const Suite choice_suite;
 extern const Suite dense_suite;
 extern const Suite host_suite;
 extern const Suite linear_suite;
+extern const Suite solvers_suite;
 
 /// The part of `calls` that needs a process of its own.
 extern const Suite first_calls_suite;
