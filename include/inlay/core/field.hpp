@@ -73,6 +73,52 @@ INLAY_FN auto multiply(A a, B b) {
   return multiply_add(a, b, negate(T{}));
 }
 
+/// 1 / x within a unit in the last place, where both are normal numbers, or one is 0. On a GPU it has no
+/// branch, which would keep the compiler from overlapping the work around it.
+template <class R>
+INLAY_FN R reciprocal(R x) {
+#if defined(__CUDA_ARCH__)
+  R guess;
+  if constexpr (Limits<R>::is_single) {
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(x));
+  } else {
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
+  }
+  const R error = fma(-x, guess, R{1});
+  return error == error ? fma(guess, Limits<R>::is_single ? error : fma(error, error, error), guess) : guess;
+#else
+  return 1 / x;
+#endif
+}
+
+template <class R>
+struct Root {
+  R value;
+  R inverse;
+};
+
+/// The square root and its reciprocal, likewise. Both are NaN unless x is positive and finite.
+template <class R>
+INLAY_FN Root<R> root_of(R x) {
+#if defined(__CUDA_ARCH__)
+  R guess;
+  if constexpr (Limits<R>::is_single) {
+    asm("rsqrt.approx.f32 %0, %1;" : "=f"(guess) : "f"(x));
+  } else {
+    const R scale = x < 0x1p-900 ? 0x1p64 : 1;  // the instruction takes subnormal numbers for 0
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x * scale * scale));
+    guess *= scale;
+  }
+  const R error = fma(-x * guess, guess, R{1});
+  const R inverse = fma(guess * error, Limits<R>::is_single ? R{0.5} : fma(error, R{0.375}, R{0.5}), guess);
+  const R root = x * inverse;
+  return {fma(fma(-root, root, x), R{0.5} * inverse, root), inverse};
+#else
+  const R root = x > 0 && is_finite(x) ? square_root(x) : Limits<R>::nan();
+  return {root, 1 / root};
+#endif
+}
+
 /// Divides by multiplying. A power of two keeps the reciprocal of a tiny or huge value in range.
 template <class T>
 class Divisor {
@@ -85,7 +131,7 @@ class Divisor {
     constexpr R step = static_cast<R>(Limits<R>::is_single ? 0x1p32 : 0x1p128);
     const R size = magnitude(value);
     scale_ = size < 1 / far ? step : size > far ? 1 / step : 1;
-    inverse_ = reciprocal(multiply(scale_, value));
+    inverse_ = inverse_of(multiply(scale_, value));
   }
 
   template <class X>
@@ -94,18 +140,18 @@ class Divisor {
   }
 
  private:
-  INLAY_FN static T reciprocal(T x) {
+  INLAY_FN static T inverse_of(T x) {
     if constexpr (is_complex<T>) {
       // Smith's method squares nothing.
       const bool is_flat = magnitude(x.real) >= magnitude(x.imag);
       const R larger = is_flat ? x.real : x.imag;
       const R smaller = is_flat ? x.imag : x.real;
-      const R ratio = smaller == 0 ? 0 : smaller / larger;
-      const R first = 1 / multiply_add(smaller, ratio, larger);
+      const R ratio = smaller == 0 ? 0 : multiply(smaller, reciprocal(larger));
+      const R first = reciprocal(multiply_add(smaller, ratio, larger));
       const R second = smaller == 0 ? 0 : multiply(ratio, first);
       return is_flat ? T{first, -second} : T{second, -first};
     } else {
-      return 1 / x;
+      return reciprocal(x);
     }
   }
 

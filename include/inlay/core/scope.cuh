@@ -84,6 +84,15 @@ INLAY_DEVICE auto this_group() {
   return detail::Scope<Int<Lanes>, detail::LaneBarrier>(rank % Lanes, {}, {detail::group_mask<Lanes>(rank)});
 }
 
+/// Promises that all 32 lanes of the warp make each call together, with the same sizes and scalars.
+struct InLockstep {};
+
+/// The same group, whose shuffles and barriers then cost no more than a warp's.
+template <int Lanes>
+INLAY_DEVICE auto this_group(InLockstep /*promise*/) {
+  return decltype(this_group<Lanes>())(this_group<Lanes>().rank(), {}, {~0U});
+}
+
 /// The calling thread's warp, which must have all 32 lanes.
 INLAY_DEVICE auto this_warp() { return this_group<detail::warp_size>(); }
 

@@ -19,6 +19,21 @@ struct GemmArguments {
   KernelScalar beta;
 };
 
+struct SolveArguments {
+  KernelOperand a;
+  KernelOperand pivots;
+  KernelOperand b;
+  int* info;
+  i64 info_stride;
+  i64 batch;
+  int n;
+  int sides;       ///< The columns of b...
+  int sides_each;  ///< ...and those that one block takes.
+  KernelScalar alpha;
+  double pivot_floor;
+  void* scratch;  ///< For each item of `inverse`, n + 1 columns of n.
+};
+
 /// What is added to alpha times the product.
 enum class Addend { nothing, output, bias_of_row, bias_of_col };
 

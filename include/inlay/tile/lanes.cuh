@@ -36,6 +36,16 @@ INLAY_DEVICE bool has_lanes([[maybe_unused]] const S& scope) {
   }
 }
 
+/// Whether the scope may be a block with no whole warp.
+template <class S>
+inline constexpr bool may_lack_lanes = !is_lanes<S> && S::static_size < warp_size;
+
+/// Whether the calling thread is one of the scope's lanes, or of its first warp if that is whole.
+template <class S>
+INLAY_DEVICE bool is_first_lanes(const S& scope) {
+  return is_lanes<S> || (scope.rank() < warp_size && scope.size() >= warp_size);
+}
+
 /// The value that the lane of this rank has.
 template <class L, class T>
 INLAY_DEVICE T from_lane([[maybe_unused]] const L& lanes, T value, [[maybe_unused]] int rank) {

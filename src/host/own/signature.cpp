@@ -11,7 +11,13 @@
 namespace inlay::detail {
 namespace {
 
-/// A side of length 1 gets the stride that it would have in a dense matrix.
+Order order_of(const Operand& operand) {
+  if (operand.row_stride == 1) return Order::col_major;
+  return operand.col_stride == 1 ? Order::row_major : Order::neither;
+}
+
+}  // namespace
+
 Operand with_fixed_strides(Operand operand, i64 batch, Order avoided) {
   if (operand.rows == 1) operand.row_stride = 1;
   if (operand.cols == 1) operand.col_stride = operand.rows;
@@ -23,13 +29,6 @@ Operand with_fixed_strides(Operand operand, i64 batch, Order avoided) {
   if (operand.indirect) operand.batch_stride = operand.batch == 1 ? 0 : 1;
   return operand;
 }
-
-Order order_of(const Operand& operand) {
-  if (operand.row_stride == 1) return Order::col_major;
-  return operand.col_stride == 1 ? Order::row_major : Order::neither;
-}
-
-}  // namespace
 
 Real value_of(Type type, Precision precision, int sm) {
   if (type.real != Real::fp32) return type.real;

@@ -26,6 +26,10 @@ struct OperandSignature {
   std::string source() const;
 };
 
+/// A side of length 1 gets the stride that it would have in a dense matrix, and a lone matrix the batch
+/// stride that serves `batch` items.
+Operand with_fixed_strides(Operand operand, i64 batch, Order avoided = Order::neither);
+
 /// The same product in the one form that kernels take. C does not have the order that is `avoided`. K is 0
 /// exactly when the inputs are not to be read, and alpha is then 0. Strides that cannot matter have fixed
 /// values.

@@ -1,0 +1,82 @@
+// Batches of linear systems. A factorization and its solve share one kernel.
+#pragma once
+
+#include "../ptx/shared.cuh"
+#include "finish.cuh"
+#include "solve_item.cuh"
+#include "staged.cuh"
+
+namespace inlay::detail {
+
+/// The threads that share one of a block's `Count` items.
+template <int Team, int Count>
+INLAY_DEVICE auto solving_team() {
+  if constexpr (Team == 1) {
+    return this_thread();
+  } else if constexpr (Team <= warp_size) {
+    static_assert(Team * Count % warp_size == 0);
+    return this_group<Team>(InLockstep{});
+  } else {
+    static_assert(Count == 1);
+    return this_block<Team>();
+  }
+}
+
+/// For items that fit in shared memory. A, P and B are Staged; the routine ignores those that it lacks.
+template <Solver R, bool Lower, bool Unit, bool HasFloor, int Team, int Count, class A, class P, class B>
+__global__ void __launch_bounds__(Team* Count) staged_solve_kernel(const SolveArguments arguments) {
+  const auto block = this_block<Team * Count>();
+  const auto team = unsynced(solving_team<Team, Count>());
+  const int slot = block.rank() / Team;
+  const i64 item = i64{blockIdx.x} * Count + slot;
+  const A a(dynamic_shared(), arguments.a, arguments.batch, slot);
+  const B b(dynamic_shared() + A::bytes, arguments.b, arguments.batch, slot);
+  const P pivots(dynamic_shared() + A::bytes + (has_b(R) ? B::bytes : 0), arguments.pivots, arguments.batch,
+                 slot);
+
+  a.fetch(block, team);
+  if constexpr (has_b(R) && R != Solver::inverse) b.fetch(block, team);
+  if constexpr (has_pivots(R) && !writes_a(R)) pivots.fetch(block, team);
+  copy_wait(block);
+
+  // Teams past the batch's end work on whatever their memory holds, to stay in step.
+  using T = typename decltype(a.values())::Value;
+  const int info =
+      solve_item<R, Lower, Unit>(team, a.values(), pivots.mine(), b.values(), scalar_as<T>(arguments.alpha),
+                                 HasFloor ? arguments.pivot_floor : 0);
+  if (has_info(R) && team.rank() == 0 && item < arguments.batch)
+    arguments.info[item * arguments.info_stride] = info;
+  block.sync();
+
+  if constexpr (writes_a(R)) a.send(block, team);
+  if constexpr (has_b(R)) b.send(block, team);
+  if constexpr (has_pivots(R) && writes_a(R)) pivots.send(block, team);
+}
+
+/// For larger items, which stay in global memory. A, P and B are OperandForms. Each block takes an item, or
+/// some of its right-hand sides if `a` is only read. `Divisor` divides n.
+template <Solver R, bool Lower, bool Unit, bool HasFloor, int Team, int Divisor, class A, class P, class B>
+__global__ void __launch_bounds__(Team) direct_solve_kernel(const SolveArguments arguments) {
+  const auto block = this_block<Team>();
+  const i64 item = blockIdx.x;
+  const auto n = multiple_of<Divisor>(arguments.n);
+  const auto a = A::values(A::item(arguments.a, item, n, n));
+  const auto first = multiple_of<warp_size>(static_cast<int>(blockIdx.y) * arguments.sides_each);
+  const auto b = B::values(submatrix(B::item(arguments.b, item, n, arguments.sides), Int<0>{}, first, n,
+                                     min(arguments.sides_each, arguments.sides - first)));
+  using T = typename decltype(a)::Value;
+  int info = 0;
+  if constexpr (R == Solver::inverse) {
+    const auto room =
+        batched(in_global(matrix(static_cast<T*>(arguments.scratch), n, n + 1)), arguments.batch)[item];
+    const auto factors = submatrix(room, Int<0>{}, Int<0>{}, n, n);
+    copy(block, a, factors);
+    info = inverse(unsynced(block), factors, vector(reinterpret_cast<int*>(room.address(0, n)), n), b);
+  } else {
+    info = solve_item<R, Lower, Unit>(unsynced(block), a, P::item(arguments.pivots, item, n, Int<1>{}), b,
+                                      scalar_as<T>(arguments.alpha), HasFloor ? arguments.pivot_floor : 0);
+  }
+  if (has_info(R) && block.rank() == 0) arguments.info[item * arguments.info_stride] = info;
+}
+
+}  // namespace inlay::detail

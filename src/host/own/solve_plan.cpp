@@ -1,0 +1,191 @@
+#include "host/own/solve_plan.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "text/text.hpp"
+
+namespace inlay::detail {
+namespace {
+
+constexpr int lanes = 32;
+constexpr int most_staged_sides = 256;
+
+/// How often a routine's neighbouring threads read neighbouring rows, neighbouring columns, or one element.
+struct Reads {
+  int rows = 0;
+  int cols = 0;
+  int same = 0;
+};
+
+/// One operand's matrices in shared memory, as lines (columns, or rows if it is row-major).
+class Slots {
+ public:
+  Slots(const OperandSignature& operand, int rows, int cols, const SolveSignature& signature, Reads reads)
+      : operand_(operand), rows_(rows), cols_(cols), team_(signature.team), count_(signature.count) {
+    // Padding comes in whole copies, and padding a short line would split the copies' requests.
+    const int unit = std::max(1, widest_alignment / element_bytes());
+    const bool is_packed = operand.items == Items::packed;
+    const int most_padding =
+        length() * element_bytes() >= 64 && length() % unit == 0 && lines() > 1 ? unit : 0;
+    const int most_gap = team_ < lanes && (rows * cols % unit == 0 || !is_packed) ? 7 * unit : 0;
+    double least = 0;
+    for (int padding = 0; padding <= most_padding; padding += unit) {
+      for (int gap = 0; gap <= most_gap; gap += unit) {
+        const int leading = length() + padding;
+        const int stride = leading * lines() + gap;
+        const int passes = reads.rows * conflicts(by_rows() ? leading : 1, stride) +
+                           reads.cols * conflicts(by_rows() ? 1 : leading, stride) +
+                           reads.same * conflicts(0, stride);
+        const double cost = (passes + 2.0 * (reads.rows + reads.cols + reads.same)) * stride * stride;
+        if (least > 0 && cost >= least) continue;
+        least = cost;
+        leading_ = leading;
+        gap_ = gap;
+      }
+    }
+  }
+
+  int bytes() const {
+    const int count = operand_.items == Items::repeated ? 1 : count_;
+    return round_up((leading_ * lines() + gap_) * count * element_bytes(), widest_alignment);
+  }
+  std::string source() const {
+    return text("inlay::detail::Staged<{}, {}, {}, {}, {}, {}>", operand_.source(), rows_, cols_, leading_,
+                count_, gap_);
+  }
+
+ private:
+  bool by_rows() const { return operand_.order == Order::row_major; }
+  int length() const { return by_rows() ? cols_ : rows_; }
+  int lines() const { return by_rows() ? rows_ : cols_; }
+  int element_bytes() const { return operand_.type.bytes(); }
+
+  /// The passes over the banks that a warp's read takes, if threads are `step` apart and teams `stride`.
+  int conflicts(int step, int stride) const {
+    const int banks = 128 / element_bytes();
+    std::array<int, lanes> uses{};
+    for (int lane = 0; lane < lanes; ++lane) {
+      if (step > 0 || lane % team_ == 0) ++uses.at((lane % team_ * step + lane / team_ * stride) % banks);
+    }
+    return std::ranges::max(uses);
+  }
+
+  OperandSignature operand_;
+  int rows_;
+  int cols_;
+  int team_;
+  int count_;
+  int leading_ = 0;
+  int gap_ = 0;
+};
+
+struct SharedMemory {
+  Slots a;
+  Slots pivots;
+  Slots b;
+  int bytes;
+};
+
+SharedMemory arrange(const SolveSignature& s) {
+  const bool by_columns = s.sides >= 4;
+  const bool factors = has_info(s.routine);
+  const bool turns =
+      s.routine == Solver::potrs || s.routine == Solver::posv || s.routine == Solver::getrs_transposed;
+  const bool shares_rows = has_b(s.routine) && !by_columns;
+  const Reads of_a{(factors ? 2 : 0) + (shares_rows ? 1 : 0), shares_rows && turns ? 1 : 0,
+                   has_b(s.routine) && by_columns ? 1 : 0};
+  const Slots a(s.a, s.n, s.n, s, of_a);
+  const Slots pivots(s.pivots, s.n, 1, s, {.same = 1});
+  const Slots b(s.b, s.n, std::max(s.sides, 1), s, by_columns ? Reads{.cols = 1} : Reads{.rows = 1});
+  const bool needs_pivots = has_pivots(s.routine) || s.routine == Solver::inverse;
+  return {a, pivots, b, a.bytes() + (has_b(s.routine) ? b.bytes() : 0) + (needs_pivots ? pivots.bytes() : 0)};
+}
+
+int at_least(int threads) {
+  return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max(threads, 1))));
+}
+
+/// Fewer threads shuffle less and waste less on a triangle, but leave a multiprocessor few warps.
+int team_for(const SolveSignature& s) {
+  const int bytes = s.a.type.bytes();
+  const int item_bytes = s.n * (s.n + s.sides) * bytes;
+  if (s.n > 64 || item_bytes > 48 * 1024) return item_bytes > 96 * 1024 ? 256 : 128;
+  const bool pivots = has_info(s.routine) && !is_cholesky(s.routine);
+  if (pivots && s.n > lanes && s.n * bytes > 256) return 64;
+  if (s.sides > lanes) return 64;
+  return std::min(lanes, at_least(std::max(ceil_div(s.n * s.n * bytes + s.n * (s.sides - 1) * bytes, 512),
+                                           pivots && s.n > 6 ? ceil_div(s.n, 2) : 1)));
+}
+
+/// Whole warps, whose items end on 16 bytes so that the next block's can be copied wide.
+int count_for(const SolveSignature& s) {
+  if (s.team > lanes) return 1;
+  const int item_bytes = s.n * (s.n + s.sides) * s.a.type.bytes();
+  const int warps = std::clamp(8192 / (item_bytes * lanes / s.team), 1, 4);
+  const int aligned = widest_alignment / power_of_two_in(i64{s.n} * 4 | widest_alignment);
+  return std::max(at_least(warps) * lanes / s.team, aligned * item_bytes <= 48 * 1024 ? aligned : 1);
+}
+
+}  // namespace
+
+SolveProblem canonical(const SolveProblem& problem) {
+  SolveProblem result = problem;
+  const i64 batch = writes_a(problem.routine) ? problem.a.batch : problem.b.batch;
+  result.a = with_fixed_strides(problem.a, batch);
+  result.b = has_b(problem.routine) ? with_fixed_strides(problem.b, batch) : result.a;
+  result.pivots = has_pivots(problem.routine) ? with_fixed_strides(problem.pivots, batch) : result.a;
+  result.b.batch = batch;
+  if (problem.routine != Solver::trsm) {
+    result.is_lower = true;
+    result.is_unit = false;
+  }
+  return result;
+}
+
+SolveSignature solve_signature(const SolveProblem& problem, const cuda::DeviceFacts& facts) {
+  const Solver routine = problem.routine;
+  const i64 n = problem.a.rows;
+  const i64 sides = has_b(routine) ? problem.b.cols : 0;
+  const auto made = [&](bool is_staged) {
+    const auto of = [&](const Operand& x) { return signature_of(x, x.type.real, is_staged); };
+    const OperandSignature own_pivots{{Real::int32},    Real::int32,   false,
+                                      Order::col_major, Items::packed, widest_alignment};
+    return SolveSignature{routine,
+                          problem.is_lower ? 1 : 0,
+                          problem.is_unit ? 1 : 0,
+                          problem.pivot_floor > 0 ? 1 : 0,
+                          of(problem.a),
+                          has_pivots(routine) ? of(problem.pivots) : own_pivots,
+                          of(problem.b),
+                          is_staged ? static_cast<int>(n) : -power_of_two_in(n | lanes),
+                          is_staged ? static_cast<int>(sides) : 0,
+                          256,
+                          1};
+  };
+  if (n <= 256 && sides <= most_staged_sides && (sides > 0 || !has_b(routine))) {
+    SolveSignature staged = made(true);
+    staged.team = team_for(staged);
+    staged.count = count_for(staged);
+    // Padding depends on the layout, which must not decide between the kernels.
+    const i64 bytes = (n + 4) * (n + sides + 9) * problem.a.type.bytes() * staged.count;
+    if (bytes <= facts.shared_bytes_per_block) return staged;
+  }
+  return made(false);
+}
+
+SolvePlan plan_solve(const SolveSignature& s) {
+  const std::string flags = text("inlay::detail::Solver({}), {}, {}, {}, {}", static_cast<int>(s.routine),
+                                 s.is_lower != 0, s.is_unit != 0, s.has_floor != 0, s.team);
+  if (!s.is_staged()) {
+    return {text("inlay::detail::direct_solve_kernel<{}, {}, {}, {}, {}>", flags, -s.n, s.a.source(),
+                 s.pivots.source(), s.b.source())};
+  }
+  const SharedMemory memory = arrange(s);
+  return {text("inlay::detail::staged_solve_kernel<{}, {}, {}, {}, {}>", flags, s.count, memory.a.source(),
+               memory.pivots.source(), memory.b.source()),
+          memory.bytes};
+}
+
+}  // namespace inlay::detail

@@ -1,0 +1,1 @@
+inlay_add_device_test(lapack_test any_size_test.cu fixed_size_test.cu)
