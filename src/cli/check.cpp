@@ -29,6 +29,12 @@ struct Plan {
   i64 count(Result result) const { return std::ranges::count(trials, result, &Trial::result); }
 };
 
+bool is_offered(Backend backend, const TrialTypes& types, const TrialShape& shape) {
+  if (!shape.solver) return !shape.activation || types.has_layers;
+  const bool is_field = types.input.real == detail::Real::fp32 || types.input.real == detail::Real::fp64;
+  return is_field && types.precision == Precision::native && backend != Backend::cublas;
+}
+
 Plan plan_for(const CheckArguments& arguments, const Context& context) {
   Plan plan;
   for (const Backend backend : real_backends) {
@@ -37,13 +43,12 @@ Plan plan_for(const CheckArguments& arguments, const Context& context) {
       plan.absent.push_back({backend, obstacle});
       continue;
     }
-    for (const bool layers : {false, true}) {
+    for (const auto shapes : {trial_shapes(), layer_shapes(), solver_shapes()}) {
       for (const TrialTypes& types : trial_types()) {
-        if (layers && !types.has_layers) continue;
         const bool is_fp32 = types.input.real == detail::Real::fp32;
         if (arguments.precision && !(is_fp32 && types.precision == *arguments.precision)) continue;
-        for (const TrialShape& shape : layers ? layer_shapes() : trial_shapes()) {
-          plan.trials.push_back({backend, types, shape});
+        for (const TrialShape& shape : shapes) {
+          if (is_offered(backend, types, shape)) plan.trials.push_back({backend, types, shape});
         }
       }
     }
@@ -72,7 +77,14 @@ const char* name_of(Result result) {
   return result == Result::passed ? "passed" : result == Result::failed ? "failed" : "skipped";
 }
 
-const char* op_of(const Trial& trial) { return trial.shape.activation ? "linear" : "gemm"; }
+const char* op_of(const Trial& trial) {
+  return trial.shape.solver ? trial.shape.name : trial.shape.activation ? "linear" : "gemm";
+}
+
+bool share_a_row(const Trial& x, const Trial& y) {
+  return x.backend == y.backend && std::string_view(op_of(x)) == op_of(y) && x.types.input == y.types.input &&
+         x.types.precision == y.types.precision;
+}
 
 Json to_json(const Trial& trial) {
   const bool measured = trial.verdict.compared > 0;
@@ -108,7 +120,7 @@ Json to_json(const Plan& plan) {
 std::string table_row(std::string_view op, std::string_view backend, std::string_view types,
                       std::string_view precision, std::string_view error, std::string_view ratio,
                       std::string_view result) {
-  return detail::text("{:<8}{:<9}{:<15}{:<11}{:<10}{:<13}{}\n", op, backend, types, precision, error, ratio,
+  return detail::text("{:<9}{:<9}{:<15}{:<11}{:<10}{:<13}{}\n", op, backend, types, precision, error, ratio,
                       result);
 }
 
@@ -145,7 +157,10 @@ std::string describe(std::span<const Trial> shapes) {
 std::string describe(const Plan& plan) {
   std::string text = table_row("op", "backend", "type", "precision", "error", "error/bound", "result");
   for (std::size_t first = 0; first < plan.trials.size();) {
-    const std::size_t shapes = (plan.trials[first].shape.activation ? layer_shapes() : trial_shapes()).size();
+    std::size_t shapes = 1;
+    while (first + shapes < plan.trials.size() &&
+           share_a_row(plan.trials[first], plan.trials[first + shapes]))
+      ++shapes;
     text += describe(std::span(plan.trials).subspan(first, shapes));
     first += shapes;
   }
@@ -153,7 +168,7 @@ std::string describe(const Plan& plan) {
   for (const auto& [backend, reason] : plan.absent) {
     text += detail::text("Skipped the {} backend: {}\n", name_of(backend), npy::escaped(reason));
   }
-  return text + detail::text("{} products passed, {} failed, {} skipped\n", plan.count(Result::passed),
+  return text + detail::text("{} cases passed, {} failed, {} skipped\n", plan.count(Result::passed),
                              plan.count(Result::failed), plan.count(Result::skipped));
 }
 

@@ -17,14 +17,17 @@ struct Console {
 
 void run_status(const Console& console);
 
-struct GemmArguments {
+struct ArrayArguments {
   std::string a;
   std::string b;
   std::string output;
   Options options;
 };
 
-void run_gemm(const GemmArguments& arguments, Console& console);
+void run_gemm(const ArrayArguments& arguments, Console& console);
+
+/// Returns whether every system was solved. The output is written in either case.
+bool run_solve(const ArrayArguments& arguments, bool spd, Console& console);
 
 struct CheckArguments {
   Backend backend = Backend::automatic;  ///< `automatic` checks every backend that is available.

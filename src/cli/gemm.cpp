@@ -1,17 +1,11 @@
 // inlay gemm: multiplies two .npy files. The result is written piece by piece and never held whole.
-#include <sys/sysinfo.h>
-
 #include <algorithm>
 #include <limits>
 
-#include "cli/backends.hpp"
-#include "cli/commands.hpp"
+#include "cli/array_job.hpp"
 #include "cli/matmul.hpp"
-#include "cli/progress.hpp"
 #include "host/type_names.hpp"
-#include "npy/cast.hpp"
-#include "npy/output_file.hpp"
-#include "npy/reader.hpp"
+#include "inlay/host.hpp"
 #include "text/text.hpp"
 
 namespace inlay::cli {
@@ -21,44 +15,11 @@ using detail::Real;
 using detail::Type;
 using npy::Dtype;
 
-struct Inputs {
-  npy::Array a;
-  npy::Array b;
-};
-
-struct Outcome {
-  Report report;
-  double seconds = 0;
-};
-
-std::string or_standard(const std::string& path, const char* standard) {
-  return path == "-" ? standard : path;
-}
-
-/// The system would grant each input on its own, and then kill the process without a word.
-void require_memory(double bytes) {
-  struct sysinfo machine {};
-  if (sysinfo(&machine) != 0) return;
-  const double total = static_cast<double>(machine.totalram + machine.totalswap) * machine.mem_unit;
-  if (bytes <= total) return;
-  throw Error(detail::text("out of memory: the inputs need {:.1f} GiB, and this machine has {:.1f} GiB",
-                           bytes / 0x1p30, total / 0x1p30));
-}
-
 /// The CPU widens mixed inputs as it goes, at no cost in memory, but cuBLAS takes one type. And int64 times
 /// uint64 would be summed in integers, where NumPy sums in float64.
-Inputs load(npy::Reader& a, npy::Reader& b, Dtype result, bool on_gpu) {
-  const double total_bytes = static_cast<double>(a.bytes()) + static_cast<double>(b.bytes());
-  require_memory(total_bytes);
-  Progress progress("reading", total_bytes);
-  const auto advance = [&](i64 bytes) { progress.advance(static_cast<double>(bytes)); };
-  Inputs inputs{a.load(advance), b.load(advance)};
-  const Type sum = detail::sum_type(a.header().dtype.type(), b.header().dtype.type(), result.type());
-  if (on_gpu || sum.is_integer() != result.type().is_integer()) {
-    npy::widen(inputs.a, result);
-    npy::widen(inputs.b, result);
-  }
-  return inputs;
+bool needs_widening(Dtype a, Dtype b, Dtype result, bool on_gpu) {
+  return on_gpu ||
+         detail::sum_type(a.type(), b.type(), result.type()).is_integer() != result.type().is_integer();
 }
 
 /// A product of bools counts the true terms, in a type that cannot wrap to zero.
@@ -88,17 +49,11 @@ Outcome multiply(const Context& context, const Matmul& matmul, const Inputs& inp
   Outcome outcome;
   const auto compute = [&](detail::GemmProblem& problem) {
     const i64 count = problem.c.batch * problem.c.rows * problem.c.cols;
-    const bool is_first = piece.data() == nullptr;
-    if (is_first) piece.resize(count * type.bytes(), "a part of the result");
+    if (piece.data() == nullptr) piece.resize(count * type.bytes(), "a part of the result");
     problem.c.type = type;
     problem.c.data = piece.data();
 
-    const Stopwatch stopwatch;
-    const Report report = detail::gemm(context, problem, options);
-    outcome.seconds += stopwatch.seconds();
-    if (is_first) outcome.report = report;
-    options.backend = report.backend;  // one backend makes the whole result
-
+    outcome.time(options, [&](const Options& now) { return detail::gemm(context, problem, now); });
     if (dtype.kind == Dtype::Kind::boolean) counts_to_bools(piece.data(), count, type.bytes());
     output.write(piece.data(), static_cast<std::size_t>(count * dtype.bytes));
     progress.advance(static_cast<double>(count));
@@ -118,50 +73,21 @@ Precision precision_for(Dtype result, Precision asked) {
 
 }  // namespace
 
-void run_gemm(const GemmArguments& arguments, Console& console) {
-  const Stopwatch stopwatch;
-  npy::OutputFile output(or_standard(arguments.output, "/dev/stdout"));
-  if (output.is_standard_output()) console.stream = stderr;
-  npy::Reader a(or_standard(arguments.a, "/dev/stdin"));
-  npy::Reader b(or_standard(arguments.b, "/dev/stdin"));
-  const Matmul matmul(a.header(), b.header());
-  const npy::Header& result = matmul.result();
+void run_gemm(const ArrayArguments& arguments, Console& console) {
+  ArrayJob job(arguments, console);
+  const Matmul matmul(job.a(), job.b());
+  const Dtype dtype = matmul.result().dtype;
+  const Context context = job.prepare(matmul.result());
+  const Inputs inputs = job.load(needs_widening(job.a().dtype, job.b().dtype, dtype, context.has_gpu()));
+  const Options options{arguments.options.backend, precision_for(dtype, arguments.options.precision)};
+  const Outcome outcome = multiply(context, matmul, inputs, options, job.output());
+  job.output().commit();
 
-  const std::string header = npy::encode_header(result);
-  const auto header_bytes = static_cast<i64>(header.size());
-  const i64 data_bytes = npy::array_bytes(result.shape, result.dtype).value_or(0);
-  output.reserve(header_bytes + std::min(data_bytes, std::numeric_limits<i64>::max() - header_bytes));
-
-  const Context context = context_for(arguments.options.backend);
-  require_available(arguments.options.backend, context);
-  const Inputs inputs = load(a, b, result.dtype, context.has_gpu());
-  const Options options{arguments.options.backend, precision_for(result.dtype, arguments.options.precision)};
-  output.write(header.data(), header.size());
-  const auto [report, seconds] = multiply(context, matmul, inputs, options, output);
-  output.commit();
-
-  if (console.json) {
-    print(to_text({{"ok", true},
-                   {"output", arguments.output},
-                   {"shape", result.shape},
-                   {"dtype", result.dtype.name()},
-                   {"precision", detail::name_of(options.precision)},
-                   {"backend", detail::name_of(report.backend)},
-                   {"reason", report.reason},
-                   {"product_seconds", seconds},
-                   {"total_seconds", stopwatch.seconds()}}),
-          console.stream);
-    return;
-  }
-  const std::string precision = options.precision == Precision::native
-                                    ? ""
-                                    : detail::text(", {} precision", detail::name_of(options.precision));
-  print(detail::text(
-            "output   {}\nshape    {}\ndtype    {}{}\nbackend  {}\nreason   {}\ntime     {} for the product, "
-            "{} in all\n",
-            npy::escaped(arguments.output), npy::format_shape(result.shape), result.dtype.name(), precision,
-            detail::name_of(report.backend), report.reason, format_seconds(seconds),
-            format_seconds(stopwatch.seconds())),
+  const char* precision = detail::name_of(options.precision);
+  const std::string remark =
+      options.precision == Precision::native ? "" : detail::text(", {} precision", precision);
+  print(console.json ? to_text(job.to_json(outcome, "product", {{"precision", precision}}))
+                     : job.describe(outcome, "product", remark),
         console.stream);
 }
 

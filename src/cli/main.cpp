@@ -30,6 +30,7 @@ class CommandLine {
         "Exit code: 0 on success, 1 if the job failed, 2 for a bad command line.");
     add_status();
     add_gemm();
+    add_solve();
     add_check();
     add_bench_command(app_);
   }
@@ -81,16 +82,20 @@ class CommandLine {
     command.callback([this] { run_status(console_); });
   }
 
-  void add_gemm() {
-    CLI::App& command = add_command("gemm", "Multiply two .npy files as numpy.matmul does");
-    command.add_option("A", gemm_.a, "The left array; - reads stdin")->required()->type_name("FILE");
-    command.add_option("B", gemm_.b, "The right array")->required()->type_name("FILE");
-    command.add_option("-o,--output", gemm_.output, "Where the product goes; - is stdout")
+  void add_files(CLI::App& command, const std::string& a, const std::string& b, const std::string& result) {
+    command.add_option("A", arrays_.a, a + "; - reads stdin")->required()->type_name("FILE");
+    command.add_option("B", arrays_.b, b)->required()->type_name("FILE");
+    command.add_option("-o,--output", arrays_.output, "Where the " + result + " goes; - is stdout")
         ->required()
         ->type_name("FILE");
-    add_backend_option(command, gemm_.options.backend,
+  }
+
+  void add_gemm() {
+    CLI::App& command = add_command("gemm", "Multiply two .npy files as numpy.matmul does");
+    add_files(command, "The left array", "The right array", "product");
+    add_backend_option(command, arrays_.options.backend,
                        "Where to multiply. auto, the default, chooses and says why");
-    add_precision_option(command, gemm_.options.precision,
+    add_precision_option(command, arrays_.options.precision,
                          "What float32 inputs may be rounded to. native (or fp32), the default, keeps them");
     command.footer(
         "The arrays are vectors, matrices or batches of them, of floats, complex numbers, integers or "
@@ -98,7 +103,24 @@ class CommandLine {
         "An earlier output stays whole if the run fails or is interrupted.\n\n"
         "Examples:\n  inlay gemm a.npy b.npy -o c.npy\n  inlay gemm a.npy b.npy -o c.npy --precision tf32 "
         "--json");
-    command.callback([this] { run_gemm(gemm_, console_); });
+    command.callback([this] { run_gemm(arrays_, console_); });
+  }
+
+  void add_solve() {
+    CLI::App& command = add_command("solve", "Solve A x = B for two .npy files, one system or a batch");
+    add_files(command, "The matrix (n, n), or a batch (batch, n, n)",
+              "The right-hand sides: (n,) or (n, k), or for a batch (batch, n) or (batch, n, k)", "solution");
+    command.add_flag("--spd", spd_, "A is symmetric (or Hermitian) positive definite: use Cholesky, not LU");
+    add_choice(command, "--backend", arrays_.options.backend,
+               {{"auto", Backend::automatic}, {"inlay", Backend::inlay}, {"cpu", Backend::cpu}},
+               "Where to solve. auto, the default, chooses and says why");
+    command.footer(
+        "A system that is singular, or with --spd not symmetric positive definite, gets NaN. The others\n"
+        "are solved and written, the first ten failures are named, and the exit code is 1.\n\n"
+        "Examples:\n  inlay solve a.npy b.npy -o x.npy\n  inlay solve a.npy b.npy -o x.npy --spd --json");
+    command.callback([this] {
+      if (!run_solve(arrays_, spd_, console_)) throw CLI::RuntimeError(exit_failure);
+    });
   }
 
   void add_check() {
@@ -147,7 +169,8 @@ class CommandLine {
 
   CLI::App app_{"Dense linear algebra on the GPU, or on the CPU where there is none.", "inlay"};
   Console console_;
-  GemmArguments gemm_;
+  ArrayArguments arrays_;
+  bool spd_ = false;
   CheckArguments check_;
   Precision check_precision_ = Precision::native;
 };

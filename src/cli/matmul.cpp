@@ -1,7 +1,6 @@
 #include "cli/matmul.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "inlay/host/options.hpp"
 #include "text/text.hpp"
@@ -10,14 +9,6 @@ namespace inlay::cli {
 namespace {
 
 using detail::Operand;
-
-/// The extent and stride of the axis `from_end` places before the last. One that is missing or has extent 1
-/// broadcasts.
-std::pair<i64, i64> axis_of(const npy::Header& header, std::size_t from_end) {
-  if (from_end >= header.shape.size()) return {1, 0};
-  const std::size_t axis = header.shape.size() - 1 - from_end;
-  return {header.shape[axis], header.shape[axis] == 1 ? 0 : header.strides()[axis]};
-}
 
 /// The last two axes. A vector is a row on the left and a column on the right.
 Operand matrix_of(const npy::Header& header, bool is_left) {
@@ -59,29 +50,20 @@ Matmul::Matmul(const npy::Header& a, const npy::Header& b) {
   if (a_.cols != b_.rows)
     throw refusal(detail::text("the inner dimensions {} and {} differ", a_.cols, b_.rows));
 
-  std::vector<Axis> axes;
-  for (std::size_t from_end = std::max(a.shape.size(), b.shape.size()) - 1; from_end >= 2; --from_end) {
-    const auto [a_count, a_stride] = axis_of(a, from_end);
-    const auto [b_count, b_stride] = axis_of(b, from_end);
-    if (a_count != b_count && a_count != 1 && b_count != 1) {
-      throw refusal(
-          detail::text("the batch dimensions {} and {} differ, and neither is 1", a_count, b_count));
-    }
-    axes.push_back({a_count == 1 ? b_count : a_count, a_stride, b_stride});
-    result_.shape.push_back(axes.back().count);
-  }
+  const std::vector<BatchAxis> axes = broadcast({a, 2}, {b, 2}, refusal);
+  for (const BatchAxis& axis : axes) result_.shape.push_back(axis.count);
   if (a.shape.size() > 1) result_.shape.push_back(a_.rows);
   if (b.shape.size() > 1) result_.shape.push_back(b_.cols);
   result_.dtype = npy::promote(a.dtype, b.dtype);
   if (!npy::array_bytes(result_.shape, result_.dtype))
     throw refusal("the result would be more than 2^63 bytes");
 
-  for (const Axis& axis : axes) add_axis(axis);
+  for (const BatchAxis& axis : axes) add_axis(axis);
   fold_batch_into_rows();
 }
 
 /// Appends a faster axis, merged with the one before if both inputs run on evenly.
-void Matmul::add_axis(Axis axis) {
+void Matmul::add_axis(BatchAxis axis) {
   if (axis.count == 1) return;
   const bool merges =
       inner_.a_stride == axis.a_stride * axis.count && inner_.b_stride == axis.b_stride * axis.count;
@@ -132,15 +114,9 @@ void Matmul::for_each_piece(const Operand& a, const Operand& b, PieceLimits limi
   const i64 most_items = std::max<i64>(std::min(by_time, most_rows) / m, 1);
 
   i64 outer_count = 1;
-  for (const Axis& axis : outer_) outer_count *= axis.count;
+  for (const BatchAxis& axis : outer_) outer_count *= axis.count;
   for (i64 outer = 0; outer < outer_count; ++outer) {
-    i64 a_offset = 0;
-    i64 b_offset = 0;
-    i64 rest = outer;
-    for (auto axis = outer_.rbegin(); axis != outer_.rend(); rest /= axis->count, ++axis) {
-      a_offset += rest % axis->count * axis->a_stride;
-      b_offset += rest % axis->count * axis->b_stride;
-    }
+    const auto [a_offset, b_offset] = offsets_of(outer_, outer);
     for (i64 item = 0; item < inner_.count; item += most_items) {
       for (i64 row = 0; row < m; row += most_rows) {
         run(a_offset + item * inner_.a_stride + row * a_.row_stride, b_offset + item * inner_.b_stride,

@@ -4,12 +4,11 @@
 #include <functional>
 #include <vector>
 
+#include "cli/broadcast.hpp"
 #include "inlay/host/operand.hpp"
 #include "npy/header.hpp"
 
 namespace inlay::cli {
-
-using detail::i64;
 
 /// How large a piece should be. A piece has at least one row of the result.
 struct PieceLimits {
@@ -38,21 +37,14 @@ class Matmul {
                       const std::function<void(detail::GemmProblem&)>& compute) const;
 
  private:
-  /// A batch axis of the result, and the inputs' strides along it.
-  struct Axis {
-    i64 count = 1;
-    i64 a_stride = 0;
-    i64 b_stride = 0;
-  };
-
-  void add_axis(Axis axis);
+  void add_axis(BatchAxis axis);
   void fold_batch_into_rows();
 
   npy::Header result_;
   detail::Operand a_;  ///< The layout of one matrix.
   detail::Operand b_;
-  std::vector<Axis> outer_;  ///< Looped over, the slowest first.
-  Axis inner_;               ///< The batch of each product.
+  std::vector<BatchAxis> outer_;  ///< Looped over, the slowest first.
+  BatchAxis inner_;               ///< The batch of each product.
 };
 
 /// Packs `count` integers of `width` bytes into bools at the front of `data`.

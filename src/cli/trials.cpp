@@ -1,18 +1,23 @@
 #include "cli/trials.hpp"
 
+#include <algorithm>
 #include <array>
 #include <string_view>
+#include <vector>
 
 #include "cuda/device.hpp"
 #include "host/choice.hpp"
 #include "host/cublas_gemm.hpp"
 #include "host/operands.hpp"
 #include "reference/random.hpp"
+#include "reference/solve.hpp"
+#include "text/text.hpp"
 
 namespace inlay::cli {
 namespace {
 
 using detail::Real;
+using detail::Solver;
 using detail::Type;
 using reference::Matrix;
 using reference::Order;
@@ -47,7 +52,7 @@ const char* why_unsupported(const Context& context, const Trial& trial, const de
 
 void multiply_and_judge(const Context& context, Trial& trial) {
   const auto& [input, output, precision, has_layers] = trial.types;
-  const auto& [name, m, n, k, batch, a_order, padding, scaled, activation] = trial.shape;
+  const auto& [name, m, n, k, batch, a_order, padding, scaled, activation, solver] = trial.shape;
   const Matrix a = random_operand(input, {m, k, batch}, a_order, padding, 1);
   const Matrix b = random_operand(input, {k, n, batch}, Order::column_major, padding, 2);
   const Order c_order = activation ? Order::row_major : Order::column_major;
@@ -86,6 +91,41 @@ void multiply_and_judge(const Context& context, Trial& trial) {
   if (trial.result == Result::failed) {
     trial.detail = trial.verdict.passed() ? "memory outside C was written" : trial.verdict.worst;
   }
+}
+
+void solve_and_judge(const Context& context, Trial& trial, Solver routine) {
+  const Type type = trial.types.input;
+  const auto& [name, n, cols, k, batch, order, padding, scaled, activation, solver] = trial.shape;
+  const Matrix a(type, {n, n, batch}, storage_for({n, n}, order, padding));
+  const Matrix b = random_operand(type, {n, cols, batch}, order, padding, 2);
+  if (routine == Solver::trsm) {
+    reference::fill_triangular(a.operand(), {}, 1);
+  } else {
+    (routine == Solver::posv ? reference::fill_positive_definite : reference::fill_general)(a.operand(), 1,
+                                                                                            {});
+  }
+
+  const std::array after{a, Matrix({Real::int32}, {n, 1, batch}), b};
+  std::vector<int> info(batch, -1);
+  const detail::SolveCall call{.routine = routine,
+                               .a = after[0].operand(),
+                               .pivots = after[1].operand(),
+                               .b = after[2].operand(),
+                               .info = detail::erase(vector(info.data(), batch))};
+  detail::solve(context, call, {trial.backend});
+
+  const reference::Residual residual =
+      reference::residual_of({.routine = routine, .a = a.operand(), .b = b.operand(), .alpha = call.alpha},
+                             {routine, call.a, call.pivots, call.b});
+  trial.verdict = {residual.scaled / reference::Residual::threshold, residual.relative, batch, {}};
+  if (has_info(routine) && std::ranges::count(info, 0) != batch) {
+    trial.detail = "an info is not 0";
+  } else if (!residual.passed()) {
+    trial.detail = detail::text("item {} has a scaled residual of {:.3g}", residual.item, residual.scaled);
+  } else if (!std::ranges::all_of(after, &Matrix::guards_intact)) {
+    trial.detail = "memory outside the operands was written";
+  }
+  trial.result = trial.detail.empty() ? Result::passed : Result::failed;
 }
 
 }  // namespace
@@ -134,9 +174,24 @@ std::span<const TrialShape> layer_shapes() {
   return shapes;
 }
 
+std::span<const TrialShape> solver_shapes() {
+  static constexpr auto shapes = std::to_array<TrialShape>({
+      {"trsm", 9, 9, 9, 301, Order::column_major, 0, false, {}, Solver::trsm},
+      {"trsm", 70, 5, 70, 3, Order::row_major, 3, false, {}, Solver::trsm},
+      {"posv", 9, 1, 9, 301, Order::column_major, 0, false, {}, Solver::posv},
+      {"posv", 70, 5, 70, 3, Order::row_major, 3, false, {}, Solver::posv},
+      {"gesv", 9, 1, 9, 301, Order::column_major, 0, false, {}, Solver::gesv},
+      {"gesv", 70, 5, 70, 3, Order::row_major, 3, false, {}, Solver::gesv},
+      {"inverse", 9, 9, 9, 301, Order::column_major, 0, false, {}, Solver::inverse},
+      {"inverse", 70, 70, 70, 3, Order::row_major, 3, false, {}, Solver::inverse},
+  });
+  return shapes;
+}
+
 void run_trial(const Context& context, Trial& trial) {
   try {
-    multiply_and_judge(context, trial);
+    trial.shape.solver ? solve_and_judge(context, trial, *trial.shape.solver)
+                       : multiply_and_judge(context, trial);
   } catch (const std::exception& error) {
     const bool declined = std::string_view(error.what()).ends_with(detail::cublas_declined_reason);
     trial.result = declined ? Result::skipped : Result::failed;

@@ -1,4 +1,4 @@
-// The products that inlay check runs, and the running of one.
+// The products and solves that inlay check runs, and the running of one.
 #pragma once
 
 #include <optional>
@@ -31,12 +31,16 @@ struct TrialShape {
   bool scaled;  ///< With an alpha and a beta; otherwise 1 and 0, over a C full of NaN.
   /// With one, the trial is a linear layer with a bias and a row-major y.
   std::optional<Activation> activation = {};
+  /// With one, the trial solves m equations for n right-hand sides, and `name` is the routine's.
+  std::optional<detail::Solver> solver = {};
 };
 
 std::span<const TrialTypes> trial_types();
 std::span<const TrialShape> trial_shapes();
 /// One for each activation, which names it.
 std::span<const TrialShape> layer_shapes();
+/// Those of each routine lie together.
+std::span<const TrialShape> solver_shapes();
 
 enum class Result { skipped, passed, failed };
 

@@ -1,5 +1,5 @@
 inlay_add_part(cpu gemm.cpp kernels_avx2.cpp kernels_avx512.cpp kernels_portable.cpp machine.cpp pack.cpp
-               plan.cpp schedule.cpp store.cpp team.cpp)
+               plan.cpp schedule.cpp solve.cpp solve_item.cpp store.cpp team.cpp)
 
 # Only explicit multiply-adds fuse. Otherwise an element's bits could depend on the tile that it falls in,
 # and so on the number of threads.
@@ -7,3 +7,5 @@ target_compile_options(inlay_cpu_objects PRIVATE -ffp-contract=off)
 
 # Each compiles microkernel.hpp for its own instruction set.
 set_source_files_properties(kernels_avx2.cpp kernels_avx512.cpp kernels_portable.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# It defines CUDA's keywords as macros.
+set_source_files_properties(solve_item.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -38,15 +38,16 @@ const char* why_not_demanded(const GemmProblem& problem, const Options& options,
   return unfit != nullptr ? unfit : situation.no_cublas();
 }
 
-Report cpu_as_last_resort(const Situation& situation, const char* reason, const char* other_reason) {
-  const char* name = first_in_device_memory(situation);
+/// `name` is that of an operand in device memory, or null.
+Report cpu_as_last_resort(const char* name, const char* reason, const char* other_reason = nullptr) {
   if (name == nullptr) return {Backend::cpu, reason};
   const std::string message = text("no backend can run: {} is in device memory; {}", name, reason);
   throw Refusal(other_reason == nullptr ? message : text("{}; {}", message, other_reason));
 }
 
 Report choose_automatically(const GemmProblem& problem, const Options& options, const Situation& situation) {
-  if (situation.no_gpu != nullptr) return cpu_as_last_resort(situation, situation.no_gpu, nullptr);
+  if (situation.no_gpu != nullptr)
+    return cpu_as_last_resort(first_in_device_memory(situation), situation.no_gpu);
   const bool all_on_host = !situation.placement.any_elements_in(MemoryKind::device) &&
                            !situation.placement.any_elements_in(MemoryKind::managed);
   if (all_on_host && is_tiny(problem))
@@ -67,7 +68,18 @@ Report choose_automatically(const GemmProblem& problem, const Options& options, 
   }
   no_nvrtc = situation.no_nvrtc();
   return no_nvrtc == nullptr ? Report{Backend::inlay, obstacle}
-                             : cpu_as_last_resort(situation, no_nvrtc, obstacle);
+                             : cpu_as_last_resort(first_in_device_memory(situation), no_nvrtc, obstacle);
+}
+
+Report demanded(Backend backend, const char* obstacle) {
+  if (obstacle != nullptr) refuse_backend(backend, obstacle);
+  return {backend, "it was asked for"};
+}
+
+Report demanded_cpu(const char* in_device_memory) {
+  return demanded(Backend::cpu, in_device_memory == nullptr
+                                    ? nullptr
+                                    : text("{} is in device memory", in_device_memory).c_str());
 }
 
 }  // namespace
@@ -78,13 +90,33 @@ void refuse_backend(Backend demanded, const char* obstacle) {
 
 Report choose_backend(const GemmProblem& problem, const Options& options, const Situation& situation) {
   if (options.backend == Backend::automatic) return choose_automatically(problem, options, situation);
-  if (options.backend == Backend::cpu) {
-    const char* name = first_in_device_memory(situation);
-    if (name != nullptr) refuse_backend(Backend::cpu, text("{} is in device memory", name).c_str());
-  } else if (const char* obstacle = why_not_demanded(problem, options, situation)) {
-    refuse_backend(options.backend, obstacle);
+  if (options.backend == Backend::cpu) return demanded_cpu(first_in_device_memory(situation));
+  return demanded(options.backend, why_not_demanded(problem, options, situation));
+}
+
+Report choose_solver_backend(Backend backend, const SolverSituation& situation) {
+  if (backend == Backend::cpu) return demanded_cpu(situation.in_device_memory);
+  const auto no_kernels = [&] {
+    return situation.no_gpu != nullptr ? situation.no_gpu : situation.no_nvrtc();
+  };
+  if (backend == Backend::inlay) return demanded(backend, no_kernels());
+
+  if (situation.no_gpu == nullptr) {
+    if (situation.all_on_host && situation.multiplications <= most_tiny_multiplications) {
+      return {Backend::cpu, "the problem is too small to pay for its transfers"};
+    }
+    if (situation.exceeds_workspace && situation.in_device_memory == nullptr) {
+      return {Backend::cpu, "one item needs more than the workspace limit"};
+    }
   }
-  return {options.backend, "it was asked for"};
+  if (const char* obstacle = no_kernels()) return cpu_as_last_resort(situation.in_device_memory, obstacle);
+  return {Backend::inlay, "Inlay's kernels are the GPU's solvers"};
+}
+
+Report report_no_work(Backend backend, const Context& context) {
+  const bool demands_gpu = backend == Backend::inlay || backend == Backend::cublas;
+  if (demands_gpu && !context.has_gpu()) refuse_backend(backend, context.why_no_gpu());
+  return {demands_gpu ? backend : Backend::cpu, "the output is empty"};
 }
 
 }  // namespace inlay::detail

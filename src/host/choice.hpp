@@ -1,7 +1,8 @@
-// Which backend runs a product.
+// Which backend runs a call.
 #pragma once
 
 #include "host/placement.hpp"
+#include "inlay/host/context.hpp"
 #include "inlay/host/options.hpp"
 
 namespace inlay::detail {
@@ -27,5 +28,21 @@ struct Situation {
 /// For a valid, simplified problem as_staged. Throws a Refusal if the demanded backend cannot run it, or none
 /// can.
 Report choose_backend(const GemmProblem& problem, const Options& options, const Situation& situation);
+
+/// What the choice for a solver depends on.
+struct SolverSituation {
+  const char* no_gpu = nullptr;
+  const char* (*no_nvrtc)() = nullptr;
+  const char* in_device_memory = nullptr;  ///< The name of an operand that is, or null.
+  bool all_on_host = false;
+  bool exceeds_workspace = false;
+  double multiplications = 0;
+};
+
+/// The same for a solver, whose demanded backend is not cuBLAS.
+Report choose_solver_backend(Backend backend, const SolverSituation& situation);
+
+/// For a valid call with nothing to write.
+Report report_no_work(Backend backend, const Context& context);
 
 }  // namespace inlay::detail

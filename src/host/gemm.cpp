@@ -2,27 +2,17 @@
 #include "cpu/gemm.hpp"
 
 #include "cuda/library.hpp"
-#include "cuda/stream.hpp"
 #include "host/choice.hpp"
 #include "host/cublas_gemm.hpp"
 #include "host/cublas_linear.hpp"
 #include "host/own_gemm.hpp"
 #include "host/staging.hpp"
+#include "host/stream_gate.hpp"
 #include "host/validate.hpp"
 #include "inlay/host.hpp"
 
 namespace inlay::detail {
 namespace {
-
-/// The host may touch an operand only after the work that is already in the stream.
-void wait_for_stream(cuda::Device& device, cuda::StreamHandle stream) {
-  if (!device.is_active()) return;
-  const cuda::DeviceScope scope(device);
-  if (cuda::is_capturing(stream)) {
-    throw Refusal("the stream is being captured, so the call can use neither host memory nor the CPU");
-  }
-  cuda::synchronize(stream);
-}
 
 class Call {
  public:
@@ -30,7 +20,8 @@ class Call {
       : context_(context),
         problem_(simplified(problem)),
         options_(options),
-        device_(context.has_gpu() ? &cuda::Device::get(context.device()) : nullptr) {
+        device_(device_of(context)),
+        gate_(device_, context.stream()) {
     situation_.names = names;
     situation_.no_nvrtc = [] { return cuda::nvrtc_status().obstacle(); };
     situation_.no_cublas = [] { return cuda::cublas_status().obstacle(); };
@@ -52,31 +43,21 @@ class Call {
       if (report_.backend == Backend::cpu) break;
       if (run_on_gpu()) return report_;
     }
-    wait_once();
+    gate_.wait_once();
     cpu::gemm(problem_, options_.precision);
     return report_;
   }
 
  private:
-  void wait_once() {
-    if (device_ != nullptr && !std::exchange(has_waited_, true)) wait_for_stream(*device_, context_.stream());
-  }
-
-  bool is_capturing() const {
-    if (device_ == nullptr || !device_->is_active()) return false;
-    const cuda::DeviceScope scope(*device_);
-    return cuda::is_capturing(context_.stream());
-  }
-
   void place_operands() {
     Placement& placement = situation_.placement;
     placement = locate(problem_, situation_.names, context_.device());
-    if (placement.touches_host() && is_capturing()) {
+    if (placement.touches_host() && gate_.is_capturing()) {
       placement = locate(problem_, situation_.names, context_.device(), true);
     }
     const bool cpu_only = device_ == nullptr || options_.backend == Backend::cpu;
     if (!cpu_only && !placement.touches_host()) return;
-    wait_once();
+    gate_.wait_once();
     inspect_arrays(problem_, placement, situation_.names, context_.device(), cpu_only);
   }
 
@@ -116,19 +97,16 @@ class Call {
   GemmProblem problem_;
   Options options_;
   cuda::Device* device_;
+  StreamGate gate_;
   Situation situation_;
   Report report_;
   const char* why_declined_ = layer_needs_nvrtc;  // the one failure that is not try_cublas's
-  bool has_waited_ = false;
   bool has_begun_ = false;
 };
 
 Report run(const Context& context, const GemmProblem& problem, const Options& options, const Names& names) {
   if (!is_empty(problem.c)) return Call(context, problem, options, names).run();
-
-  const bool demands_gpu = options.backend == Backend::inlay || options.backend == Backend::cublas;
-  if (demands_gpu && !context.has_gpu()) refuse_backend(options.backend, context.why_no_gpu());
-  return {demands_gpu ? options.backend : Backend::cpu, "the output is empty"};
+  return report_no_work(options.backend, context);
 }
 
 }  // namespace

@@ -17,13 +17,6 @@ MemoryKind kind_of(const char* name, const void* pointer, int device) {
   return location.kind;
 }
 
-Place place_of(const char* name, const Operand& x, int device, bool capturing) {
-  MemoryKind kind = kind_of(name, x.data, device);
-  if (capturing && kind == MemoryKind::host && cuda::is_unreadable(x.data)) kind = MemoryKind::device;
-  if (x.type.complex && !x.indirect && kind != MemoryKind::host) validate_pointers(name, x, x.type.bytes());
-  return {x.indirect ? MemoryKind::device : kind, kind};
-}
-
 MemoryKind kind_of_items(const char* name, const Operand& x, int device) {
   const auto page_of = [&](i64 item) { return reinterpret_cast<std::uintptr_t>(start_of(x, item)) / 4096; };
   MemoryKind all = kind_of(name, start_of(x, 0), device);
@@ -41,6 +34,26 @@ MemoryKind kind_of_items(const char* name, const Operand& x, int device) {
 
 }  // namespace
 
+Place place_of(const char* name, const Operand& x, int device, bool capturing) {
+  MemoryKind kind = kind_of(name, x.data, device);
+  if (capturing && kind == MemoryKind::host && cuda::is_unreadable(x.data)) kind = MemoryKind::device;
+  if (x.type.complex && !x.indirect && kind != MemoryKind::host) validate_pointers(name, x, x.type.bytes());
+  return {x.indirect ? MemoryKind::device : kind, kind};
+}
+
+void inspect_array(const char* name, const Operand& x, Place& place, int device) {
+  if (!x.indirect) return;
+  validate_pointers(name, x, host_alignment(x.type));
+  place.elements = kind_of_items(name, x, device);
+  if (x.type.complex && place.elements != MemoryKind::host) validate_pointers(name, x, x.type.bytes());
+}
+
+void unwrap_array(Operand& x, Place& place) {
+  if (!x.indirect || x.batch != 1) return;
+  x = matrix_at(x, start_of(x, 0));
+  place.data = place.elements;
+}
+
 Placement locate(const GemmProblem& problem, const Names& names, int device, bool capturing) {
   const Place c = place_of(names.c, problem.c, device, capturing);
   Placement placement{c, c, c};
@@ -54,28 +67,20 @@ Placement locate(const GemmProblem& problem, const Names& names, int device, boo
 
 void inspect_arrays(GemmProblem& problem, Placement& placement, const Names& names, int device,
                     bool read_managed) {
-  const auto is_visible = [&](const Operand& x, Place place) {
-    return !x.indirect || place.data == MemoryKind::host ||
-           (read_managed && place.data == MemoryKind::managed);
-  };
   const auto inspect = [&](const char* name, const Operand& x, Place& place) {
-    if (!x.indirect || !is_visible(x, place)) return;
-    validate_pointers(name, x, host_alignment(x.type));
-    place.elements = kind_of_items(name, x, device);
-    if (x.type.complex && place.elements != MemoryKind::host) validate_pointers(name, x, x.type.bytes());
+    if (is_visible(x, place, read_managed)) inspect_array(name, x, place, device);
   };
   const auto unwrap = [&](Operand& x, Place& place) {
-    if (!x.indirect || !is_visible(x, place) || x.batch != 1) return;
-    x = matrix_at(x, start_of(x, 0));
-    place.data = place.elements;
+    if (is_visible(x, place, read_managed)) unwrap_array(x, place);
   };
 
   inspect(names.a, problem.a, placement.a);
   inspect(names.b, problem.b, placement.b);
   inspect(names.c, problem.c, placement.c);
-  if (is_visible(problem.c, placement.c)) {
+  if (is_visible(problem.c, placement.c, read_managed)) {
     const auto check = [&](const char* name, const Operand& input, Place place) {
-      if (problem.a.cols > 0 && is_visible(input, place)) validate_apart(names.c, problem.c, name, input);
+      if (problem.a.cols > 0 && is_visible(input, place, read_managed))
+        validate_apart(names.c, problem.c, name, input);
     };
     if (problem.c.indirect) validate_distinct(names.c, problem.c);
     check(names.a, problem.a, placement.a);

@@ -1,4 +1,4 @@
-// Which memory the operands of a product lie in.
+// Which memory the operands of a call lie in.
 #pragma once
 
 #include <optional>
@@ -18,6 +18,22 @@ struct Place {
   bool touches_host() const { return elements == MemoryKind::host || data == MemoryKind::host; }
 };
 
+/// Reads no array of pointers, and takes its matrices to be in device memory. Throws if memory belongs to a
+/// GPU other than `device`, which is -1 for none.
+Place place_of(const char* name, const Operand& x, int device, bool capturing);
+
+/// Whether the host may find where each item starts.
+inline bool is_visible(const Operand& x, Place place, bool read_managed) {
+  return !x.indirect || place.data == MemoryKind::host || (read_managed && place.data == MemoryKind::managed);
+}
+
+// These take a visible operand, and leave a strided one alone.
+
+/// Validates the items, and locates them.
+void inspect_array(const char* name, const Operand& x, Place& place, int device);
+/// Replaces an array of one pointer by its matrix.
+void unwrap_array(Operand& x, Place& place);
+
 struct Placement {
   Place a;
   Place b;
@@ -33,8 +49,7 @@ struct Placement {
   }
 };
 
-/// Reads no array of pointers, and takes its matrices to be in device memory. Empty inputs go with c.
-/// Throws if memory belongs to a GPU other than `device`, which is -1 for none.
+/// The place_of each operand. Empty inputs go with c.
 Placement locate(const GemmProblem& problem, const Names& names, int device, bool capturing = false);
 
 /// Reads the arrays of pointers that are in host memory, and with `read_managed` those in managed memory.

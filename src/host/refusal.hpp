@@ -1,7 +1,10 @@
 // How a host call speaks of its arguments.
 #pragma once
 
+#include <utility>
+
 #include "inlay/host/options.hpp"
+#include "text/text.hpp"
 
 namespace inlay::detail {
 
@@ -9,6 +12,11 @@ namespace inlay::detail {
 struct Refusal : Error {
   using Error::Error;
 };
+
+template <class... Arguments>
+[[noreturn, gnu::cold]] void refuse(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+  throw Refusal(text(format, std::forward<Arguments>(arguments)...));
+}
 
 /// What the caller calls the operands of a GemmProblem.
 struct Names {

@@ -1,7 +1,5 @@
 #include "host/staging.hpp"
 
-#include <algorithm>
-#include <optional>
 #include <vector>
 
 #include "cpu/gemm.hpp"
@@ -9,90 +7,11 @@
 #include "cuda/library.hpp"
 #include "cuda/stream.hpp"
 #include "host/finish_sums.hpp"
+#include "host/lane.hpp"
 #include "host/own_gemm.hpp"
-#include "host/transfer.hpp"
 
 namespace inlay::detail {
 namespace {
-
-/// Below this a workspace is not worth asking how much memory is free, and not worth shrinking.
-constexpr std::size_t small_workspace = std::size_t{4} << 20;
-
-struct Range {
-  i64 first;
-  i64 count;
-  bool operator==(const Range&) const = default;
-};
-
-struct Block {
-  Range items;
-  Range rows;
-  Range cols;
-  bool operator==(const Block&) const = default;
-};
-
-Range range_at(i64 first, i64 step, i64 total) { return {first, std::min(step, total - first)}; }
-
-/// One operand, and its part of the workspace.
-class Lane {
- public:
-  Lane(const Operand& source, Place place, void* space, cuda::StreamHandle stream)
-      : source_(source), place_(place), space_(space), stream_(stream) {}
-
-  bool is_on_host() const { return place_.elements == MemoryKind::host; }
-
-  /// A block where it lies. One of several items must be whole.
-  Operand part(const Block& block) const {
-    Operand x = source_;
-    if (x.batch > 1) {
-      x.data = x.indirect ? static_cast<void**>(x.data) + block.items.first : start_of(x, block.items.first);
-      x.batch = block.items.count;
-    }
-    if (x.batch == 1) x = matrix_at(x, x.indirect ? read_pointer(x.data) : x.data);
-    x.rows = block.rows.count;
-    x.cols = block.cols.count;
-    if (x.indirect || is_empty(x)) return x;
-    x.data = advanced(x.data, block.rows.first * x.row_stride + block.cols.first * x.col_stride, x.type);
-    return x;
-  }
-
-  /// A block as the GPU can reach it. Its elements are copied only if they are `needed`, and not there
-  /// already.
-  const Operand& bring(Block block, bool needed = true) {
-    if (source_.batch == 1) block.items = {0, 1};
-    if (block == held_) return resident_;
-    held_ = block;
-    resident_ = part(block);
-    if (is_on_host()) {
-      if (needed) upload(space_, resident_, stream_);
-      resident_ = packed_at(resident_, space_);
-    } else if (resident_.indirect && place_.data == MemoryKind::host) {
-      cuda::copy_to_device(space_, resident_.data, resident_.batch * sizeof(void*), stream_);
-      resident_.data = space_;
-    }
-    return resident_;
-  }
-
-  void send_back() const {
-    if (is_on_host()) download(part(*held_), space_, stream_);
-  }
-
- private:
-  void* read_pointer(const void* entry) const {
-    if (place_.data == MemoryKind::host) return *static_cast<void* const*>(entry);
-    void* pointer = nullptr;
-    cuda::copy_to_host(&pointer, entry, sizeof pointer, stream_);
-    cuda::synchronize(stream_);
-    return pointer;
-  }
-
-  Operand source_;
-  Place place_;
-  void* space_;
-  cuda::StreamHandle stream_;
-  std::optional<Block> held_;
-  Operand resident_;
-};
 
 /// A matrix as a batch of its columns.
 Operand columns_of(Operand x) {
@@ -219,19 +138,12 @@ class Stager {
 bool stage_gemm(const GemmProblem& problem, const Placement& placement, Allowance allowance,
                 cuda::Device& device, cuda::StreamHandle stream, const TileProduct& multiply) {
   StagingPlan plan = plan_staging(problem, placement, allowance);
-  if (plan.bytes > small_workspace) {
-    // Half, since the backend and other threads need memory too.
-    const std::size_t spare = std::max(small_workspace, device.free_bytes() / 2);
-    if (plan.bytes > spare) plan = plan_staging(problem, placement, {spare});
-  }
+  const std::size_t spare = affordable(plan.bytes, device);
+  if (spare < plan.bytes) plan = plan_staging(problem, placement, {spare});
   bool done = false;
-  try {
+  run_and_wait(stream, [&] {
     done = Stager(problem, placement, plan, allowance.limit, device, stream, multiply).run();
-  } catch (...) {
-    cuda::synchronize(stream);  // no copy may outlive the call
-    throw;
-  }
-  cuda::synchronize(stream);
+  });
   return done;
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "host/finish_sums.hpp"
-#include "text/text.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -12,14 +11,6 @@ constexpr i64 part_alignment = 256;
 
 /// K is cut only when it is this many times M and N, since cutting it leaves no panel to be used again.
 constexpr i64 depth_preference = 8;
-
-i64 part_bytes(const Operand& x, Place place, i64 items, i64 rows, i64 cols) {
-  items = std::min(items, x.batch);
-  if (place.elements == MemoryKind::host)
-    return round_up(items * rows * cols * x.type.bytes(), part_alignment);
-  const bool has_host_array = x.indirect && place.data == MemoryKind::host && items > 1;
-  return has_host_array ? round_up(items * static_cast<i64>(sizeof(void*)), part_alignment) : 0;
-}
 
 StagingPlan lay_out(const GemmProblem& problem, const Placement& placement, const Tile& tile) {
   const auto& [alpha, a, b, beta, c, bias, activation] = problem;
@@ -43,6 +34,31 @@ StagingPlan lay_out(const GemmProblem& problem, const Placement& placement, cons
 
 }  // namespace
 
+i64 part_bytes(const Operand& x, Place place, i64 items, i64 rows, i64 cols) {
+  items = std::min(items, x.batch);
+  if (place.elements == MemoryKind::host)
+    return round_up(items * rows * cols * x.type.bytes(), part_alignment);
+  const bool has_host_array = x.indirect && place.data == MemoryKind::host && items > 1;
+  return has_host_array ? round_up(items * static_cast<i64>(sizeof(void*)), part_alignment) : 0;
+}
+
+i64 items_per_piece(i64 batch, const std::function<bool(i64)>& fits) {
+  i64 items = 1;
+  for (i64 most = batch; items < most;) {
+    const i64 trial = (items + most + 1) / 2;
+    if (fits(trial)) {
+      items = trial;
+    } else {
+      most = trial - 1;
+    }
+  }
+  return ceil_div(batch, ceil_div(batch, items));
+}
+
+void refuse_workspace(std::size_t limit, std::size_t needed) {
+  refuse("the workspace limit is {} bytes, and at least {} are needed", limit, needed);
+}
+
 Operand sums_of(const GemmProblem& problem, const Operand& block, void* data) {
   Operand sums =
       is_linear(problem) ? padded_sums(problem, block.rows, block.cols, 1) : packed_at(block, data);
@@ -57,16 +73,9 @@ StagingPlan plan_staging(const GemmProblem& problem, const Placement& placement,
   Tile tile{1, problem.c.rows, problem.c.cols, problem.a.cols};
 
   if (fits(tile)) {
-    for (i64 most = problem.c.batch; tile.items < most;) {
-      const Tile trial{(tile.items + most + 1) / 2, tile.m, tile.n, tile.k};
-      if (fits(trial)) {
-        tile = trial;
-      } else {
-        most = trial.items - 1;
-      }
-    }
-    // Equal chunks, so that the last is not a stray item or two.
-    tile.items = ceil_div(problem.c.batch, ceil_div(problem.c.batch, tile.items));
+    tile.items = items_per_piece(problem.c.batch, [&](i64 items) {
+      return fits({items, tile.m, tile.n, tile.k});
+    });
     return lay_out(problem, placement, tile);
   }
 
@@ -81,8 +90,7 @@ StagingPlan plan_staging(const GemmProblem& problem, const Placement& placement,
     const i64 n = tile.n > 1 && (stages_b || holds_output || staged_bias.cols > 1) ? tile.n : 0;
     const i64 k = tile.k > 1 && (stages_a || stages_b) ? tile.k : 0;
     if (m == 0 && n == 0 && k == 0) {
-      throw Refusal(text("the workspace limit is {} bytes, and at least {} are needed", allowance.limit,
-                         lay_out(problem, placement, tile).bytes + allowance.reserved));
+      refuse_workspace(allowance.limit, lay_out(problem, placement, tile).bytes + allowance.reserved);
     }
     i64& widest = k > depth_preference * std::max(m, n) ? tile.k : m >= n ? tile.m : tile.n;
     widest = halved(widest);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 
 #include "host/placement.hpp"
 
@@ -19,6 +20,15 @@ struct Tile {
 inline i64 halved(i64 size) {
   return size > 16 ? round_up<i64>(ceil_div<i64>(size, 2), 16) : ceil_div<i64>(size, 2);
 }
+
+/// The workspace that a block of an operand takes, which keeps the next part aligned.
+i64 part_bytes(const Operand& x, Place place, i64 items, i64 rows, i64 cols);
+
+/// The size of the fewest pieces that fit, and at least 1. They are equal, so that the last is not a stray
+/// item or two.
+i64 items_per_piece(i64 batch, const std::function<bool(i64)>& fits);
+
+[[noreturn]] void refuse_workspace(std::size_t limit, std::size_t needed);
 
 struct StagingPlan {
   Tile tile;

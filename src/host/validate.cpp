@@ -12,11 +12,6 @@
 namespace inlay::detail {
 namespace {
 
-template <class... Arguments>
-[[noreturn, gnu::cold]] void refuse(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-  throw Refusal(text(format, std::forward<Arguments>(arguments)...));
-}
-
 std::uintptr_t address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
 bool is_usable(const void* pointer, int alignment) {
@@ -26,29 +21,6 @@ bool is_usable(const void* pointer, int alignment) {
 [[noreturn]] void refuse_pointer(const std::string& name, const void* pointer, int alignment) {
   if (pointer == nullptr) refuse("{} is a null pointer", name);
   refuse("{} is at {:#x}, which is not aligned to {} bytes", name, address_of(pointer), alignment);
-}
-
-void check_operand(const char* name, const Operand& x) {
-  const int bytes = x.type.bytes();
-  if (bytes == 0) refuse("{} has the unknown element type {}", name, static_cast<int>(x.type.real));
-  if (x.type.complex && x.type.is_integer()) {
-    refuse("{} is {}, and complex integers are not supported", name, name_of(x.type));
-  }
-  if (x.rows < 0 || x.cols < 0) refuse("{} is {}x{}, and a size cannot be negative", name, x.rows, x.cols);
-  if (x.batch < 0) refuse("{} has a batch of {}, which cannot be negative", name, x.batch);
-  if (is_empty(x)) return;
-
-  const int alignment = x.indirect ? static_cast<int>(sizeof(void*)) : host_alignment(x.type);
-  if (!is_usable(x.data, alignment)) refuse_pointer(name, x.data, alignment);
-
-  const auto real = [](i64 n) { return static_cast<double>(n); };
-  const auto reach = [&](i64 stride, i64 count) { return std::abs(real(stride)) * real(count - 1); };
-  const double span = reach(x.row_stride, x.rows) + reach(x.col_stride, x.cols) +
-                      reach(x.indirect ? 0 : x.batch_stride, x.batch);
-  if (std::max(span, real(x.rows) * real(x.cols) * real(x.batch)) * bytes >= real(largest_span)) {
-    refuse("{} is larger than any memory: {} of {}x{} with row, column and batch strides {}, {} and {}", name,
-           x.batch, x.rows, x.cols, x.row_stride, x.col_stride, x.batch_stride);
-  }
 }
 
 /// `b` is the caller's.
@@ -85,33 +57,7 @@ void check_real(const char* name, const Operand& x) {
   if (x.type.complex) refuse("{} is {}, but must be real", name, name_of(x.type));
 }
 
-void check_scalar(const char* name, const Scalar& x, Type output) {
-  if (x.imag != 0 && !output.complex) {
-    refuse("{} has the imaginary part {}, but c is {}", name, x.imag, name_of(output));
-  }
-  if (output.is_integer() && !x.is_integer && !(std::trunc(x.real) == x.real && std::abs(x.real) < 0x1p63)) {
-    refuse("{} is {}, but must be an integer as c is {}", name, x.real, name_of(output));
-  }
-}
-
-void check_options(const Options& options) {
-  if (static_cast<std::size_t>(options.backend) >= all_backends.size()) {
-    refuse("there is no backend {}", static_cast<int>(options.backend));
-  }
-  if (static_cast<std::size_t>(options.precision) >= all_precisions.size()) {
-    refuse("there is no precision {}", static_cast<int>(options.precision));
-  }
-}
-
 const char* verb_for(Overlap overlap) { return overlap == Overlap::certain ? "overlaps" : "may overlap"; }
-
-/// Both are strided.
-void check_apart(const char* c_name, const Operand& c, const char* name, const Operand& input) {
-  const Overlap found = overlap_between(c, input);
-  if (found == Overlap::none) return;
-  refuse("{} ({}x{} at {:#x}) {} {} ({}x{} at {:#x})", c_name, c.rows, c.cols, address_of(c.data),
-         verb_for(found), name, input.rows, input.cols, address_of(input.data));
-}
 
 using Starts = std::vector<void*>;
 
@@ -129,6 +75,61 @@ i64 neighbour_limit(i64 items) { return std::max<i64>(4, (i64{1} << 22) / items)
 
 }  // namespace
 
+void check_operand(const char* name, const Operand& x) {
+  const int bytes = x.type.bytes();
+  if (bytes == 0) refuse("{} has the unknown element type {}", name, static_cast<int>(x.type.real));
+  if (x.type.complex && x.type.is_integer()) {
+    refuse("{} is {}, and complex integers are not supported", name, name_of(x.type));
+  }
+  if (x.rows < 0 || x.cols < 0) refuse("{} is {}x{}, and a size cannot be negative", name, x.rows, x.cols);
+  if (x.batch < 0) refuse("{} has a batch of {}, which cannot be negative", name, x.batch);
+  if (is_empty(x)) return;
+
+  const int alignment = x.indirect ? static_cast<int>(sizeof(void*)) : host_alignment(x.type);
+  if (!is_usable(x.data, alignment)) refuse_pointer(name, x.data, alignment);
+
+  const auto real = [](i64 n) { return static_cast<double>(n); };
+  const auto reach = [&](i64 stride, i64 count) { return std::abs(real(stride)) * real(count - 1); };
+  const double span = reach(x.row_stride, x.rows) + reach(x.col_stride, x.cols) +
+                      reach(x.indirect ? 0 : x.batch_stride, x.batch);
+  if (std::max(span, real(x.rows) * real(x.cols) * real(x.batch)) * bytes >= real(largest_span)) {
+    refuse("{} is larger than any memory: {} of {}x{} with row, column and batch strides {}, {} and {}", name,
+           x.batch, x.rows, x.cols, x.row_stride, x.col_stride, x.batch_stride);
+  }
+}
+
+void check_scalar(const char* name, const Scalar& x, const char* output_name, Type output) {
+  if (x.imag != 0 && !output.complex) {
+    refuse("{} has the imaginary part {}, but {} is {}", name, x.imag, output_name, name_of(output));
+  }
+  if (output.is_integer() && !x.is_integer && !(std::trunc(x.real) == x.real && std::abs(x.real) < 0x1p63)) {
+    refuse("{} is {}, but must be an integer as {} is {}", name, x.real, output_name, name_of(output));
+  }
+}
+
+void check_options(const Options& options) {
+  if (static_cast<std::size_t>(options.backend) >= all_backends.size()) {
+    refuse("there is no backend {}", static_cast<int>(options.backend));
+  }
+  if (static_cast<std::size_t>(options.precision) >= all_precisions.size()) {
+    refuse("there is no precision {}", static_cast<int>(options.precision));
+  }
+}
+
+void check_output(const char* name, const Operand& x) {
+  const Overlap found = overlap_within(x.indirect ? matrix_at(x, nullptr) : x);
+  if (found == Overlap::none) return;
+  refuse("{} {} itself: it is {} of {}x{} with row, column and batch strides {}, {} and {}", name,
+         verb_for(found), x.batch, x.rows, x.cols, x.row_stride, x.col_stride, x.batch_stride);
+}
+
+void check_apart(const char* c_name, const Operand& c, const char* name, const Operand& input) {
+  const Overlap found = overlap_between(c, input);
+  if (found == Overlap::none) return;
+  refuse("{} ({}x{} at {:#x}) {} {} ({}x{} at {:#x})", c_name, c.rows, c.cols, address_of(c.data),
+         verb_for(found), name, input.rows, input.cols, address_of(input.data));
+}
+
 void validate(const GemmProblem& problem, const Options& options, const Names& names) {
   const Operand& a = problem.a;
   const Operand b = names.b_is_transposed ? transposed(problem.b) : problem.b;
@@ -140,14 +141,11 @@ void validate(const GemmProblem& problem, const Options& options, const Names& n
   check_shapes(a, b, c, names);
   check_input(names.a, a, names.c, c, options.precision);
   check_input(names.b, b, names.c, c, options.precision);
-  check_scalar("alpha", problem.alpha, c.type);
-  check_scalar("beta", problem.beta, c.type);
+  check_scalar("alpha", problem.alpha, names.c, c.type);
+  check_scalar("beta", problem.beta, names.c, c.type);
   if (is_empty(c)) return;
 
-  if (const Overlap found = overlap_within(c.indirect ? matrix_at(c, nullptr) : c); found != Overlap::none) {
-    refuse("{} {} itself: it is {} of {}x{} with row, column and batch strides {}, {} and {}", names.c,
-           verb_for(found), c.batch, c.rows, c.cols, c.row_stride, c.col_stride, c.batch_stride);
-  }
+  check_output(names.c, c);
   if (c.indirect || a.cols == 0) return;
   if (!a.indirect) check_apart(names.c, c, names.a, a);
   if (!b.indirect) check_apart(names.c, c, names.b, b);

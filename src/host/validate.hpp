@@ -1,4 +1,4 @@
-// The checks that a product passes before anything is written. A failure is a Refusal that names the
+// The checks that a call passes before anything is written. A failure is a Refusal that names the
 // argument.
 #pragma once
 
@@ -10,7 +10,16 @@ namespace inlay::detail {
 /// In host memory a complex number is aligned only as its parts are, like std::complex. A GPU loads it whole.
 inline int host_alignment(Type type) { return format_of(type.real).bytes; }
 
-/// Everything that can be seen without reading an array of pointers.
+void check_options(const Options& options);
+/// Its type, its sizes and its pointer.
+void check_operand(const char* name, const Operand& x);
+void check_scalar(const char* name, const Scalar& x, const char* output_name, Type output);
+/// No two elements of an output that is not empty coincide. Of an array of pointers it sees one item.
+void check_output(const char* name, const Operand& x);
+/// The output shares no element with another operand. Both are strided, and not empty.
+void check_apart(const char* c_name, const Operand& c, const char* name, const Operand& input);
+
+/// Everything of a product that can be seen without reading an array of pointers.
 void validate(const GemmProblem& problem, const Options& options, const Names& names);
 
 /// The same for a layer, which it returns as a product.

@@ -12,7 +12,7 @@ class Grammar(Case):
     def test_help_and_version(self) -> None:
         self.assertRegex(self.succeeded(self.inlay("--version")).stdout, rb"\Ainlay \d+\.\d+\.\d+\n\Z")
         overview = self.succeeded(self.inlay("--help")).stdout.decode()
-        for command in ("status", "gemm", "check", "bench"):
+        for command in ("status", "gemm", "solve", "check", "bench"):
             self.assertIn(command, overview)
             self.assertIn(f"inlay {command}", self.succeeded(self.inlay(command, "--help")).stdout.decode())
 
@@ -106,6 +106,8 @@ class Check(Case):
         self.assertEqual({row["precision"] for row in passed}, {"native", "tf32", "fp16", "bf16"})
         layers = {row["activation"] for row in passed if row["op"] == "linear"}
         self.assertEqual(layers, {"none", "relu", "gelu", "gelu_tanh", "silu"})
+        solvers = {row["op"] for row in passed} - {"gemm", "linear"}
+        self.assertEqual(solvers, {"trsm", "posv", "gesv", "inverse"})
         for row in passed:
             self.assertLessEqual(row["error_over_bound"], 1)
             if row["output_type"] == "fp64":
@@ -115,7 +117,7 @@ class Check(Case):
         text = self.succeeded(self.inlay("check", "--precision", "tf32", env=NO_GPU)).stdout.decode()
         self.assertRegex(text, r"gemm +cpu +fp32 +tf32 .* passed\nlinear +cpu +fp32 +tf32 .* passed\n")
         self.assertRegex(text, r"Skipped the inlay backend: .+\nSkipped the cublas backend: .+\n")
-        self.assertIn("9 products passed, 0 failed", text)
+        self.assertIn("9 cases passed, 0 failed", text)
 
     def test_a_backend_that_fails_fails_the_check(self) -> None:
         run = self.inlay("check", "--backend", "cpu", env={"INLAY_CPU_ISA": "abacus"})

@@ -1,5 +1,6 @@
 # One suite, which each program below instantiates for its backends.
-foreach(part IN ITEMS "suite;harness.cpp;layers.cpp;products.cpp;pitfalls.cpp" "gpu_suite;memories.cpp")
+foreach(part IN ITEMS "suite;harness.cpp;layers.cpp;products.cpp;pitfalls.cpp;solve_harness.cpp;solvers.cpp"
+                      "gpu_suite;memories.cpp")
   list(POP_FRONT part name)
   add_library(host_${name} OBJECT ${part})
   target_link_libraries(host_${name} PUBLIC inlay_reference GTest::gtest)
@@ -8,7 +9,7 @@ foreach(part IN ITEMS "suite;harness.cpp;layers.cpp;products.cpp;pitfalls.cpp" "
   inlay_own_target(host_${name})
 endforeach()
 
-inlay_add_test(host_test choice_test.cpp cpu_test.cpp overlap_test.cpp validate_test.cpp
+inlay_add_test(host_test choice_test.cpp cpu_test.cpp overlap_test.cpp solve_cpu_test.cpp validate_test.cpp
                LIBRARIES host_suite inlay_internal)
 inlay_add_compile_fail_tests(misuses.cpp)
 
@@ -22,8 +23,8 @@ if(INLAY_WITH_CUDA)
   target_compile_options(fake_cuda PRIVATE -O1)
   inlay_own_target(fake_cuda)
 
-  # The double is linked ahead of inlay_internal, so the real own_gemm.cpp stays in the archive.
-  inlay_add_test(host_fake_test fake_test.cpp fake/own_gemm.cpp
+  # The doubles are linked ahead of inlay_internal, so the real own_gemm.cpp and own_solve.cpp stay in the archive.
+  inlay_add_test(host_fake_test fake_test.cpp fake/own_kernels.cpp
                  LIBRARIES host_suite host_gpu_suite fake_cuda inlay_internal)
   inlay_add_test(host_warm_test warm_test.cpp LIBRARIES fake_cuda inlay_internal)
 endif()

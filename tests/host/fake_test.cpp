@@ -5,7 +5,7 @@
 #include <random>
 
 #include "host/fake/machine.hpp"
-#include "host/harness.hpp"
+#include "host/solve_harness.hpp"
 
 namespace inlay::test {
 namespace {
@@ -15,6 +15,9 @@ const bool installed = (fake::install(), true);
 const auto backends = testing::Values(Backend::inlay, Backend::cublas);
 INSTANTIATE_TEST_SUITE_P(On, EveryBackend, backends, backend_name);
 INSTANTIATE_TEST_SUITE_P(On, GpuBackend, backends, backend_name);
+INSTANTIATE_TEST_SUITE_P(On, EverySolver, testing::Values(Backend::inlay), backend_name);
+INSTANTIATE_TEST_SUITE_P(On, GpuSolver, testing::Values(Backend::inlay), backend_name);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(SolverTable);  // the double would only repeat the CPU's run
 
 fake::State& machine = fake::state();
 const Case sizeable{.m = 100, .n = 90, .k = 80};
@@ -272,6 +275,61 @@ INLAY_ISOLATED_TEST(Streams, AnotherThreadMayBeCapturing) {
   expect_runs_on(sizeable, Backend::cublas, "");
   expect_runs_on({}, Backend::cpu, "the product is too small");
   EXPECT_EQ(machine.used_bytes, 0U);
+}
+
+const SolveCase sizeable_solve{.n = 40, .batch = 50};
+
+std::string outcome_of(const SolveCase& given) {
+  Report report;
+  const std::string error = error_of([&] { report = expect_solved(Context(), Backend::automatic, given); });
+  return error != "no error"
+             ? error
+             : std::string(report.backend == Backend::cpu ? "cpu: " : "inlay: ") + report.reason;
+}
+
+TEST(Solvers, ChooseTheirBackendAndSayWhy) {
+  EXPECT_EQ(outcome_of({}), "cpu: the problem is too small to pay for its transfers");
+  EXPECT_EQ(outcome_of(SolveCase{}.in(Memory::managed)), "inlay: Inlay's kernels are the GPU's solvers");
+  SolveCase given = sizeable_solve;
+  EXPECT_EQ(outcome_of(given), "inlay: Inlay's kernels are the GPU's solvers");
+  given.workspace_limit = 4096;
+  EXPECT_EQ(outcome_of(given), "cpu: one item needs more than the workspace limit");
+  given.b.memory = Memory::device;
+  EXPECT_EQ(outcome_of(given), "gesv: the workspace limit is 4096 bytes, and at least 6912 are needed");
+}
+
+INLAY_ISOLATED_TEST(Missing, NvrtcForASolver) {
+  setenv("INLAY_NVRTC_LIBRARY", "/dev/null", 1);
+  EXPECT_TRUE(outcome_of(sizeable_solve).starts_with("cpu: no NVRTC"));
+  EXPECT_TRUE(outcome_of(SolveCase{}.in(Memory::device))
+                  .starts_with("gesv: no backend can run: a is in device memory; no NVRTC"));
+}
+
+INLAY_ISOLATED_TEST(Solvers, StayWithinTheLimitAndUploadOnlyWhatIsRead) {
+  const SolveCase given{.routine = Solver::getrs,
+                        .n = 16,
+                        .cols = 4,
+                        .batch = 500,
+                        .a = {.shared = true},
+                        .workspace_limit = 16 << 10};
+  expect_solved(Context(), Backend::inlay, given);
+  EXPECT_EQ(machine.uploaded_bytes, 4U * (16 * 16 + 16 + 16 * 4 * 500));
+  EXPECT_LE(machine.peak_bytes, given.workspace_limit);
+  EXPECT_EQ(machine.used_bytes, 0U);
+}
+
+INLAY_ISOLATED_TEST(Solvers, OnlyEnqueueWorkOnDeviceOperands) {
+  const Context gpu;
+  for (const i64 n : {0, 9}) {
+    const Solve solve(SolveCase{.n = n}.in(Memory::device));
+    solve.judge(solve.run(gpu, Backend::inlay, [&](const SolveCall& call) {
+      machine.capturing = true;  // any wait is now an error
+      detail::solve(gpu, call, {});
+      machine.capturing = false;
+    }));
+  }
+  machine.capturing = true;
+  EXPECT_TRUE(outcome_of({}).starts_with("gesv: the stream is being captured"));
 }
 
 TEST(Devices, TheCallersDeviceIsUsedAndRestored) {

@@ -8,6 +8,7 @@
 
 #include "host/harness.hpp"
 #include "host/operands.hpp"
+#include "host/solve_harness.hpp"
 #include "reference/judge.hpp"
 
 namespace inlay::test {
@@ -16,6 +17,9 @@ namespace {
 const auto backends = testing::Values(Backend::inlay, Backend::cublas, Backend::automatic);
 INSTANTIATE_TEST_SUITE_P(On, EveryBackend, backends, backend_name);
 INSTANTIATE_TEST_SUITE_P(On, GpuBackend, backends, backend_name);
+INSTANTIATE_TEST_SUITE_P(On, EverySolver, testing::Values(Backend::inlay), backend_name);
+INSTANTIATE_TEST_SUITE_P(On, GpuSolver, testing::Values(Backend::inlay), backend_name);
+INSTANTIATE_TEST_SUITE_P(On, SolverTable, testing::ValuesIn(solver_table(Backend::inlay)), row_name);
 
 class RuntimeStream {
  public:
@@ -68,6 +72,20 @@ TEST_P(GpuBackend, AWarmCallCanBeCaptured) {
   const auto verdict =
       reference::judge({{7}, a.operand(), b.operand(), {8}, c.operand()}, placed_c.fetch().operand());
   EXPECT_LT(verdict.frobenius_error, 1e-6);
+}
+
+TEST_P(GpuSolver, AWarmCallCanBeCaptured) {
+  const RuntimeStream stream;
+  const Context gpu = stream.context();
+  // The inverse of a large matrix borrows workspace, and an empty system only sets info.
+  for (const SolveCase& shape :
+       {SolveCase{}, SolveCase{.routine = Solver::inverse, .n = 300, .batch = 2}, SolveCase{.n = 0}}) {
+    const Solve solve(SolveCase(shape).in(Memory::device));
+    std::thread([&] { solve.run(gpu, GetParam()); }).join();
+    solve.judge(solve.run(gpu, GetParam(), [&](const SolveCall& call) {
+      stream.replay(1, [&] { detail::solve(gpu, call, options()); });
+    }));
+  }
 }
 
 TEST_P(GpuBackend, HostMemoryIsRefusedWithoutSpoilingACapture) {

@@ -53,7 +53,8 @@ Matrix matrix_for(const Side& side, reference::Shape shape, detail::u64 seed, bo
                 : Matrix(side.type, shape, side.storage);
 }
 
-/// The operand that the product sees, but in the matrix's own memory.
+}  // namespace
+
 Operand seen(const Matrix& matrix, const Side& side) {
   Operand x = matrix.operand();
   x.conjugated = side.conjugated;
@@ -63,8 +64,6 @@ Operand seen(const Matrix& matrix, const Side& side) {
   }
   return x;
 }
-
-}  // namespace
 
 std::shared_ptr<void> allocate(const Context& context, Memory memory, std::size_t bytes) {
   bytes = std::max<std::size_t>(bytes, 1);

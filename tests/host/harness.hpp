@@ -47,6 +47,9 @@ struct Side {
   bool shared = false;  ///< One matrix serves the whole batch.
 };
 
+/// The operand that a call sees, but in the matrix's own memory.
+Operand seen(const Matrix& matrix, const Side& side);
+
 /// A copy of a matrix, with its guards, in the memory that `side` names.
 class Placed {
  public:

@@ -1,6 +1,6 @@
 // Operands in each kind of memory, and their way through a small workspace, on the GPU backends.
 #include "cuda/stream.hpp"
-#include "host/harness.hpp"
+#include "host/solve_harness.hpp"
 
 namespace inlay::test {
 namespace {
@@ -127,6 +127,63 @@ TEST_P(GpuBackend, ComplexDeviceElementsMustBeAlignedWhole) {
   });
   EXPECT_TRUE(error.starts_with("gemm: b is at 0x") && error.ends_with("c, which is not aligned to 8 bytes"))
       << error;
+}
+
+TEST_P(GpuSolver, EveryMixOfHostAndDeviceMemory) {
+  for (const Memory other : {Memory::device, Memory::managed, Memory::pinned}) {
+    for (unsigned mix = 0; mix < 16; ++mix) {
+      SCOPED_TRACE(100 * static_cast<unsigned>(other) + mix);
+      SolveCase given{.failing = {3}};
+      unsigned bit = 0;
+      for (Side* side : given.sides()) side->memory = (mix >> bit++ & 1) != 0 ? other : Memory::host;
+      check(given);
+    }
+  }
+}
+
+TEST_P(GpuSolver, HostArraysOfHostOrDeviceMatrices) {
+  for (const Memory memory : {Memory::host, Memory::device}) {
+    SolveCase given = SolveCase{}.in(memory);
+    given.a.array = given.pivots.array = given.b.array = Array::host;
+    check(given);
+  }
+}
+
+TEST_P(GpuSolver, ABatchLargerThanTheWorkspace) {
+  SolveCase given{.batch = 300, .failing = {0, 150, 299}, .workspace_limit = 16 << 10};
+  given.b.storage = {Order::column_major, 11, 100, 1, 1};
+  given.info.storage.batch_stride = 3;
+  check(given);
+  given.routine = Solver::posv;
+  given.is_lower = false;
+  check(given);
+}
+
+TEST_P(GpuSolver, InversesLargerThanTheWorkspace) {
+  check({.routine = Solver::inverse, .n = 200, .batch = 5, .failing = {1}, .workspace_limit = 1 << 20});
+}
+
+TEST_P(GpuSolver, RightHandSidesLargerThanTheWorkspace) {
+  SolveCase given{.cols = 1024, .batch = 3, .failing = {1}, .workspace_limit = 16 << 10};
+  check(given);
+  given.a.memory = Memory::device;
+  check(given);
+}
+
+TEST_P(GpuSolver, AStreamOfTheCallers) {
+  const cuda::DeviceScope scope(cuda::Device::get(0));
+  const cuda::Stream stream;
+  for (const Memory memory : {Memory::device, Memory::pinned}) {
+    expect_solved(Context(0, stream.handle()), GetParam(), SolveCase{}.in(memory));
+  }
+}
+
+TEST_P(GpuSolver, TheCpuTakesManagedMemoryAndRefusesDeviceMemory) {
+  expect_solved(context(), Backend::cpu, SolveCase{}.in(Memory::managed));
+  SolveCase given;
+  given.info.memory = Memory::device;
+  EXPECT_EQ(error_of([&] { expect_solved(context(), Backend::cpu, given); }),
+            "gesv: the cpu backend cannot run: info is in device memory");
 }
 
 }  // namespace

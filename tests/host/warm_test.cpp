@@ -48,6 +48,24 @@ TEST(WarmCall, AllocatesNothingAndCompilesNothing) {
   EXPECT_EQ(fake::state().waits, 0);
 }
 
+TEST(WarmCall, OfASolverAllocatesNothingAndCompilesNothing) {
+  fake::state().drops_work = true;
+  const cuda::Buffer memory(cuda::Device::get(0), 1 << 14);
+  auto* const floats = static_cast<float*>(memory.data());
+  auto* const ints = static_cast<int*>(memory.data()) + 2048;
+  const auto solve = [&](int batch) {
+    gesv(Context(), batched(matrix<4, 4>(floats), batch), batched(vector<4>(ints), batch),
+         batched(vector<4>(floats + 1024), batch), vector(ints + 1024, batch));
+  };
+  solve(8);
+  const int launches = fake::state().launches;
+  const long before = allocations;
+  solve(64);
+  EXPECT_EQ(allocations, before);
+  EXPECT_EQ(fake::state().launches, launches + 1);
+  EXPECT_EQ(fake::state().waits, 0);
+}
+
 TEST(Kernels, AreCompiledOnceAndLoadedOnEachDevice) {
   for (const int device : {0, 1, 0, 1}) {
     multiply(device, cuda::Buffer(cuda::Device::get(device), 1 << 14), 8, Backend::inlay);

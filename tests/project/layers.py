@@ -26,6 +26,7 @@ def allowed_layers():
     allowed[sim] = {core, sim, "include/inlay/ptx", host[0]}
     allowed["src/sim"] = allowed[sim] | {"src/sim"}
     allowed["include/inlay/ptx"].add(sim)
+    allowed["src/cpu"].add(sim)  # for the declarations of CUDA's builtins
     allowed["include/inlay/launch.cuh"] |= {sim, host[0]}
     allowed["include/inlay/pipeline.cuh"].add(host[0])
     return allowed

@@ -37,6 +37,16 @@ struct SolveCall {
   const PivotFloor* floor = nullptr;
 };
 
+inline i64 count_of(const SolveProblem& problem) {
+  return (has_b(problem.routine) ? problem.b : problem.a).batch;
+}
+
+/// About how many multiplications one item takes.
+inline double cost_of(const SolveProblem& problem) {
+  const auto n = static_cast<double>(problem.a.rows);
+  return n * n * ((has_info(problem.routine) ? n / 3 : 0) + static_cast<double>(problem.b.cols));
+}
+
 /// The first half of posv or gesv.
 inline SolveProblem factorization_of(SolveProblem problem) {
   problem.routine = is_cholesky(problem.routine) ? Solver::potrf : Solver::getrf;

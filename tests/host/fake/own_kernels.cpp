@@ -1,14 +1,16 @@
-// The double of Inlay's kernels on the fake GPU: the CPU product, run when the stream is waited for.
-#include "host/own_gemm.hpp"
-
+// The double of Inlay's kernels on the fake GPU: the CPU backend, run when the stream is waited for.
+#include <array>
 #include <vector>
 
 #include "cpu/gemm.hpp"
+#include "cpu/solve.hpp"
 #include "cpu/store.hpp"
 #include "host/fake/machine.hpp"
 #include "host/finish_sums.hpp"
 #include "host/operands.hpp"
 #include "host/overlap.hpp"
+#include "host/own_gemm.hpp"
+#include "host/own_solve.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -56,6 +58,20 @@ void own_gemm(const GemmProblem& problem, Precision precision, cuda::Device& dev
     seen.b = resolved(problem.b, b);
     seen.c = resolved(problem.c, c);
     cpu::gemm(seen, precision);
+  });
+}
+
+void own_solve(const SolveProblem& problem, cuda::Device& device, cuda::StreamHandle stream,
+               std::size_t /*workspace_limit*/) {
+  if (fake::current_device() != device.ordinal()) throw Error("the device's context is not current");
+  if (problem.a.rows == 0 || count_of(problem) == 0) throw Error("the problem is empty");
+  ++fake::state().launches;
+  fake::enqueue(stream, [=] {
+    std::array<std::vector<void*>, 4> arrays;
+    auto* array = arrays.data();
+    SolveProblem seen = problem;
+    for (Operand* x : {&seen.a, &seen.pivots, &seen.b, &seen.info}) *x = resolved(*x, *array++);
+    cpu::solve(seen);
   });
 }
 

@@ -1,0 +1,67 @@
+// numpy.linalg.solve's rules: which systems two arrays pose, and where their matrices lie.
+#pragma once
+
+#include <optional>
+
+#include "cli/broadcast.hpp"
+#include "inlay/host/operand.hpp"
+#include "npy/reader.hpp"
+
+namespace inlay::cli {
+
+class Systems {
+ public:
+  /// Throws Error, with both shapes, if the arrays pose no systems.
+  Systems(const npy::Header& a, const npy::Header& b);
+
+  /// In C order. Its bytes do not overflow.
+  const npy::Header& result() const { return result_; }
+
+  i64 order() const { return a_.layout.rows; }
+  i64 right_hand_sides() const { return b_.layout.cols; }
+  /// 0 if the result is empty.
+  i64 count() const { return count_; }
+  /// Whether one matrix serves several systems.
+  bool shares_matrix() const { return count_ > 1 && a_.count == 1; }
+
+  /// Where a system is along the batch axes.
+  npy::Shape index_of(i64 item) const;
+
+  /// The matrices or the right-hand sides of some systems, in the result's dtype, as a tight row-major batch
+  /// that may be overwritten. It lies in the array where that is possible, and otherwise in `copy`.
+  detail::Operand matrices(const npy::Array& a, i64 first, i64 count, npy::Buffer& copy) const;
+  detail::Operand sides(const npy::Array& b, i64 first, i64 count, npy::Buffer& copy) const;
+
+  /// The bytes that those two copy for so many systems.
+  double copied_bytes(i64 count) const;
+
+ private:
+  struct Input {
+    detail::Operand layout;  ///< Of one item.
+    i64 count = 0;           ///< The items that the array holds.
+    bool is_copied = false;
+  };
+
+  detail::Operand items_of(const Input& input, const npy::Array& array, i64 Offsets::*offset, i64 first,
+                           i64 count, npy::Buffer& copy) const;
+
+  npy::Header result_;
+  std::vector<BatchAxis> axes_;
+  i64 count_ = 0;
+  Input a_;
+  Input b_;
+};
+
+struct Entry {
+  i64 row;
+  i64 col;
+};
+
+/// An entry on or below the diagonal of a tight row-major item that differs from the conjugate of its mirror
+/// image by more than rounding in `stored`, the dtype of the file, can explain.
+std::optional<Entry> find_asymmetry(const detail::Operand& a, i64 item, npy::Dtype stored);
+
+/// Fills a tight item with NaN.
+void void_item(const detail::Operand& x, i64 item);
+
+}  // namespace inlay::cli
