@@ -19,6 +19,8 @@
 #include "core/triangle.hpp"
 #include "core/view.hpp"
 #include "lapack/cholesky.cuh"
+#include "lapack/ldlt.cuh"
+#include "lapack/ldlt_pivoted.cuh"
 #include "lapack/lu.cuh"
 #include "ptx/shared.cuh"
 #include "tile/accumulator.cuh"
