@@ -1,5 +1,6 @@
 // Every scope and block shape, with compile-time and run-time sizes.
 #include "blas/kernels.cuh"
+#include "blas/scopes.cuh"
 #include "support/device_array.hpp"
 
 namespace inlay::test {
@@ -32,21 +33,6 @@ TEST(GemmScopes, FixedSizesInAnyBlock) {
     }
   }
 }
-
-struct OneThread {
-  INLAY_DEVICE static auto scope() { return this_thread(); }
-};
-template <int Lanes>
-struct Group {
-  INLAY_DEVICE static auto scope() { return this_group<Lanes>(); }
-};
-struct TwoWarps {
-  INLAY_DEVICE static auto scope() { return this_warps<2>(1 + static_cast<int>(threadIdx.x) / 64); }
-};
-template <int Threads>
-struct WholeBlock {
-  INLAY_DEVICE static auto scope() { return this_block<Threads>(); }
-};
 
 /// Each scope of one block takes an item, and those past the batch leave early. The product goes to shared
 /// memory, whence one thread takes it at once: that needs the closing barrier.

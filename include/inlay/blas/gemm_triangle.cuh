@@ -8,6 +8,13 @@
 namespace inlay {
 namespace detail {
 
+/// `auto` makes the compiler check this before what follows the call.
+template <class V>
+INLAY_DEVICE constexpr auto check_square_triangle() {
+  static_assert(may_be_equal<typename V::Rows, typename V::Cols>,
+                "This triangle must be square: take a submatrix() of it.");
+}
+
 /// What is added to the triangle.
 enum class Terms {
   one,        ///< alpha·a·bᵀ
@@ -58,6 +65,9 @@ struct LowerProduct {
                                  Scale beta, const C& c) {
     auto sums = Tiles::template zeros<Sum, true>(down, across, scope.rank(), a.rows(), b.rows());
     const LowerPart part{down * Tiles::patch_rows, across * Tiles::patch_cols};
+    if constexpr (S::static_size != 1 && !Tiles::by_warps) {
+      if (!is_zero(beta)) prefetch_patch(sums, c, part);
+    }
     const Scale factor = a.cols() > 0 ? alpha : Scale{};
     if constexpr (Added == Terms::hermitian) {
       auto mirrored = sums;

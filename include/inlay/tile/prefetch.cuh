@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../ptx/prefetch.cuh"
-#include "access.cuh"
+#include "fragment.cuh"
 
 namespace inlay::detail {
 
@@ -26,6 +26,19 @@ template <class S, class A, class B>
 INLAY_DEVICE void prefetch(const S& scope, const A& a, const B& b) {
   prefetch(scope, a);
   prefetch(scope, b);
+}
+
+/// Asks for the diagonal of a thread's compact patch, which meets each of its rows and columns. Loads that
+/// are each under a test of their own are issued a few at a time, and would otherwise wait for DRAM in turn.
+template <class Held, class V, class Part>
+INLAY_DEVICE void prefetch_patch(const Held& patch, const V& view, Part part) {
+  if (!is_global(view)) return;
+  INLAY_UNROLL
+  for (int step = 0; step < max(Held::Rows::count, Held::Cols::count); ++step) {
+    const int row = patch.rows.clamped(min(step, Held::Rows::count - 1), 1);
+    const int col = patch.cols.clamped(min(step, Held::Cols::count - 1), 1);
+    if (part.holds(row, col)) ptx::prefetch(view.address(row, col));
+  }
 }
 
 }  // namespace inlay::detail
