@@ -7,5 +7,7 @@ target_compile_options(inlay_cpu_objects PRIVATE -ffp-contract=off)
 
 # Each compiles microkernel.hpp for its own instruction set.
 set_source_files_properties(kernels_avx2.cpp kernels_avx512.cpp kernels_portable.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-# It defines CUDA's keywords as macros.
-set_source_files_properties(solve_item.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# The device routines, with the simulator's declarations and the CPU's arithmetic.
+set_source_files_properties(solve_item.cpp PROPERTIES COMPILE_DEFINITIONS "INLAY_SIMULATED;INLAY_CPU_BACKEND"
+                                                      SKIP_UNITY_BUILD_INCLUSION ON)

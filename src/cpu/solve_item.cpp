@@ -1,11 +1,9 @@
+// Thread scope runs no CUDA builtin and no PTX, but the device headers mention both. So this file is compiled
+// against the simulator's declarations. Nothing of the simulator is linked: a routine that did reach one of
+// them would fail to link.
 #include "cpu/solve_item.hpp"
 
 #include <array>
-
-// Thread scope runs no CUDA builtin and no PTX, but the device headers mention both. The simulator's header
-// declares them. Nothing of the simulator is linked, so a routine that did reach one would fail to link.
-// The headers above come first and so keep the CPU's arithmetic, which calls no fma().
-#define INLAY_SIMULATED
 #include <inlay/sim/builtins.hpp>
 // The builtins must be declared by now.
 #include <inlay/kernels/solve_item.cuh>

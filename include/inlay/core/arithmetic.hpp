@@ -96,7 +96,7 @@ INLAY_FN T multiply_add(A a, B b, T c) {
   } else {
 #if defined(__CUDA_ARCH__)
     return fma(a, b, c);  // explicit, so that the bits do not depend on what the optimiser fuses
-#elif defined(INLAY_SIMULATED)
+#elif defined(INLAY_SIMULATED) && !defined(INLAY_CPU_BACKEND)
     return sizeof(T) == 4 ? __builtin_fmaf(a, b, c) : static_cast<T>(__builtin_fma(a, b, c));
 #else
     return a * b + c;

@@ -14,10 +14,10 @@
 
 using cudaStream_t = struct CUstream_st*;
 
-static constexpr const uint3& threadIdx = inlay::detail::sim::position.thread;
-static constexpr const uint3& blockIdx = inlay::detail::sim::position.block;
-static constexpr const dim3& blockDim = inlay::detail::sim::position.block_size;
-static constexpr const dim3& gridDim = inlay::detail::sim::position.grid_size;
+inline constexpr const uint3& threadIdx = inlay::detail::sim::position.thread;
+inline constexpr const uint3& blockIdx = inlay::detail::sim::position.block;
+inline constexpr const dim3& blockDim = inlay::detail::sim::position.block_size;
+inline constexpr const dim3& gridDim = inlay::detail::sim::position.grid_size;
 inline constexpr int warpSize = 32;
 
 inline void __syncthreads() { inlay::detail::sim::sync_block(0); }
