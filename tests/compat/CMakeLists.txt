@@ -1,4 +1,4 @@
-inlay_add_device_test(glass_test glass_test.cu LIBRARIES inlay::compat)
+inlay_add_device_test(glass_test glass_test.cu glass_dense_test.cu LIBRARIES inlay::compat)
 
 # A device test has all of Inlay on its include path. This has the compat folder alone.
 if(INLAY_WITH_CUDA)

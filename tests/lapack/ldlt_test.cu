@@ -22,7 +22,7 @@ constexpr long double threshold = 30;
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 struct Dense {
-  Dense(int row_count, int col_count) : rows(row_count), cols(col_count), values(rows * cols) {}
+  Dense(int row_count, int col_count) : rows(row_count), cols(col_count), values(size_t{1} * rows * cols) {}
   Wide& operator()(int i, int j) { return values[i + j * rows]; }
   const Wide& operator()(int i, int j) const { return values[i + j * rows]; }
 

@@ -9,6 +9,7 @@
 #include <cstdint>
 #endif
 
-#include "glass/axpy.cuh"
-#include "glass/gemm.cuh"
-#include "glass/gemv.cuh"
+#include "glass/elements.cuh"
+#include "glass/products.cuh"
+#include "glass/reductions.cuh"
+#include "glass/solvers.cuh"
