@@ -82,7 +82,9 @@ def read_files(paths: list[Path]) -> tuple[str, list[Row]]:
         merged |= {(row.suite, row.op, row.type, row.layout, row.shape): row for row in rows}
     for row in merged.values():
         if row.fault is not None:
-            raise ValueError(f"{row.suite} {row.op} {row.type} at {row.shape} timed a wrong result: {row.fault}")
+            raise ValueError(
+                f"{row.suite} {row.op} {row.type} at {row.shape} timed a wrong result: {row.fault}"
+            )
     return "; ".join(devices), list(merged.values())
 
 

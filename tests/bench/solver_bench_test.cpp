@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
+
 #include "bench/fake_solvers.hpp"
 
 namespace inlay::cli::bench {
@@ -65,6 +67,22 @@ TEST_F(OnAFakeGpu, ThePeersChunksCoverTheBatch) {
   const std::vector<i64> items{0, grid_items, systems.batch - 1};
   for (const std::byte byte : gpu.fetch(problem.info, items)) EXPECT_EQ(byte, std::byte{0});
   EXPECT_EQ(gpu.fetch(problem.pivots, items)[2 * sizeof(int)], std::byte{1});
+}
+
+TEST(Systems, AreWhatTheHostApiTakes) {
+  for (const Operation operation : all_operations()) {
+    const Systems systems{operation, fp32, operation.is_latency, 6, 3};
+    const DistinctItems distinct(systems);
+    reference::Matrix a = distinct.a();
+    reference::Matrix b = distinct.b();
+    std::array<int, 18> pivots{};
+    std::array info{-1, -1, -1};
+    const Addresses result{a.allocation(), b.allocation(), pivots.data(), info.data()};
+    EXPECT_FALSE(distinct.residual(systems, 0, result).passed());
+    detail::solve(Context::cpu(), call_of(systems.on(result)), {});
+    EXPECT_TRUE(distinct.residual(systems, 0, result).passed()) << systems.name();
+    EXPECT_EQ(info[2], has_info(operation.routine) ? 0 : -1);
+  }
 }
 
 TEST(Systems, CountEachMatrixReadOnceAndEachWrittenOnce) {

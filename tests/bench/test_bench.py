@@ -52,7 +52,15 @@ class Case(unittest.TestCase):
 
 class Flags(Case):
     def test_a_bad_value_is_named(self) -> None:
-        for flag in "--suite=fast", "--type=fp4", "--layout=xy", "--size=0", "--size=ten", "--op=qr", "--threads=-1":
+        for flag in (
+            "--suite=fast",
+            "--type=fp4",
+            "--layout=xy",
+            "--size=0",
+            "--size=ten",
+            "--op=qr",
+            "--threads=-1",
+        ):
             with self.subTest(flag):
                 self.assert_refused(self.bench(flag), 2, flag.split("=")[1])
 
