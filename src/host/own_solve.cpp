@@ -59,11 +59,11 @@ void launch_solve(const SolveSignature& signature, const SolveProblem& problem, 
 
   i64 items = std::min(problem.b.batch, i64{1} << 30);
   cuda::Buffer scratch;
-  if (problem.routine == Solver::inverse && !signature.is_staged()) {
+  if (problem.routine == Solver::inverse && signature.is_staged == 0) {
     scratch = scratch_for(problem, items, device, stream, workspace_limit);
   }
   const int sides_each = sides_for_one_block(problem);
-  const i64 down = signature.is_staged() ? 1 : std::max<i64>(1, ceil_div<i64>(problem.b.cols, sides_each));
+  const i64 down = signature.is_staged != 0 ? 1 : std::max<i64>(1, ceil_div<i64>(problem.b.cols, sides_each));
   for (i64 first = 0; first < problem.b.batch; first += items) {
     const i64 count = std::min(items, problem.b.batch - first);
     kernel.launch(

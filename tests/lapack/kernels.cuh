@@ -36,15 +36,6 @@ template <Solver R, class T, class Who, int N = 0, int Sides = 0, bool ByRows = 
 struct Solve {
   static constexpr SolveForm form{R, detail::type_of<T>(), ByRows, Lower, Unit};
 
-  template <int Known>
-  INLAY_DEVICE static auto extent([[maybe_unused]] int given) {
-    if constexpr (Known > 0) {
-      return Int<Known>{};
-    } else {
-      return given;
-    }
-  }
-
   template <class Element, bool Across>
   using Form =
       detail::OperandForm<Element, Element, Across ? detail::Order::row_major : detail::Order::col_major,
@@ -55,10 +46,10 @@ struct Solve {
     const int item =
         (static_cast<int>(blockIdx.x) * this_block().size() + this_block().rank()) / scope.size();
     if (item >= x.batch) return;
-    const auto n = extent<N>(x.n);
+    const auto n = detail::known_or<N>(x.n);
     const int info = detail::solve_item<R, Lower, Unit>(
         scope, Form<T, ByRows>::item(x.a, item, n, n), Form<int, false>::item(x.pivots, item, n, Int<1>{}),
-        Form < T, ByRows && Sides != 1 > ::item(x.b, item, n, extent<Sides>(x.sides)),
+        Form < T, ByRows && Sides != 1 > ::item(x.b, item, n, detail::known_or<Sides>(x.sides)),
         detail::scalar_as<T>(x.alpha), x.pivot_floor);
     // The last thread has done the least of the work.
     if (has_info(R) && scope.rank() == scope.size() - 1) x.info[item] = info;

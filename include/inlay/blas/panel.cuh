@@ -13,7 +13,7 @@ using LanesOf = decltype(lanes_of(declval<S>()));
 /// The values of type T that a thread of this scope may hold. Where only one warp of several works, they
 /// would all pay for its registers.
 template <class S, class T>
-inline constexpr int most_held = (is_lanes<S>                                  ? 192
+inline constexpr int most_held = (is_lanes<S>                                  ? 160
                                   : room_for(S::static_size, 0) == Room::ample ? 64
                                                                                : 32) *
                                  4 / static_cast<int>(sizeof(T));

@@ -148,9 +148,9 @@ INLAY_DEVICE void substitute_by_lanes(const S& scope, T alpha, const A& a, const
     }
   }
   if (!has_lanes(scope)) return;
-  const auto lanes = lanes_of(scope);
   INLAY_NO_UNROLL
   for (int col = scope.rank() / size; col < b.cols(); col += scope.size() / size) {
+    const auto lanes = gathered_lanes(scope);
     auto x = load_scaled(alpha, b, rows_by_lane<bound, B>(lanes, b.rows()), adjacent<1>(col));
     substitute_together<bound>(lanes, a, x);
     if (wanted) store_fragment(x, b);

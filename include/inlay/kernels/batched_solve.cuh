@@ -53,25 +53,51 @@ __global__ void __launch_bounds__(Team* Count) staged_solve_kernel(const SolveAr
   if constexpr (has_pivots(R) && writes_a(R)) pivots.send(block, team);
 }
 
-/// For larger items, which stay in global memory. A, P and B are OperandForms. Each block takes an item, or
-/// some of its right-hand sides if `a` is only read. `Divisor` divides n.
-template <Solver R, bool Lower, bool Unit, bool HasFloor, int Team, int Divisor, class A, class P, class B>
-__global__ void __launch_bounds__(Team) direct_solve_kernel(const SolveArguments arguments) {
+/// `Known` as an Int, unless it is 0.
+template <int Known, class I>
+INLAY_DEVICE auto known_or([[maybe_unused]] I given) {
+  if constexpr (Known > 0) {
+    return Int<Known>{};
+  } else {
+    return given;
+  }
+}
+
+/// An operand that stays in global memory. A `Leading` other than 0 is its leading dimension, which makes
+/// the offsets within a panel constants instead of registers.
+template <class Form, int Leading>
+struct Direct {
+  template <class Rows, class Cols>
+  INLAY_DEVICE static auto item(const KernelOperand& operand, i64 index, Rows rows, Cols cols) {
+    const auto any = Form::item(operand, index, rows, cols);
+    if constexpr (Leading == 0) {
+      return Form::values(any);
+    } else if constexpr (Form::order == Order::col_major) {
+      return Form::values(Form::view(any.data(), col_major(rows, cols, Int<Leading>{})));
+    } else {
+      return Form::values(Form::view(any.data(), row_major(rows, cols, Int<Leading>{})));
+    }
+  }
+};
+
+/// For larger items. A, P and B are Direct, and an N or Sides of 0 is left to the run. Each block takes an
+/// item, or some of its right-hand sides if `a` is only read.
+template <Solver R, bool Lower, bool Unit, bool HasFloor, int Team, int N, int Sides, class A, class P, class B>
+__global__ void __launch_bounds__(Team, 512 / Team) direct_solve_kernel(const SolveArguments arguments) {
   const auto block = this_block<Team>();
   const i64 item = blockIdx.x;
-  const auto n = multiple_of<Divisor>(arguments.n);
-  const auto a = A::values(A::item(arguments.a, item, n, n));
+  const auto n = known_or<N>(arguments.n);
+  const auto a = A::item(arguments.a, item, n, n);
   const auto first = multiple_of<warp_size>(static_cast<int>(blockIdx.y) * arguments.sides_each);
-  const auto b = B::values(submatrix(B::item(arguments.b, item, n, arguments.sides), Int<0>{}, first, n,
-                                     min(arguments.sides_each, arguments.sides - first)));
+  const auto b = submatrix(B::item(arguments.b, item, n, arguments.sides), Int<0>{}, first, n,
+                           known_or<Sides>(min(arguments.sides_each, arguments.sides - first)));
   using T = typename decltype(a)::Value;
   int info = 0;
   if constexpr (R == Solver::inverse) {
-    const auto room =
-        batched(in_global(matrix(static_cast<T*>(arguments.scratch), n, n + 1)), arguments.batch)[item];
-    const auto factors = submatrix(room, Int<0>{}, Int<0>{}, n, n);
+    T* room = static_cast<T*>(arguments.scratch) + item * n * (n + 1);
+    const auto factors = in_global(matrix(room, n, n));
     copy(block, a, factors);
-    info = inverse(unsynced(block), factors, vector(reinterpret_cast<int*>(room.address(0, n)), n), b);
+    info = inverse(unsynced(block), factors, vector(reinterpret_cast<int*>(room + i64{n} * n), n), b);
   } else {
     info = solve_item<R, Lower, Unit>(unsynced(block), a, P::item(arguments.pivots, item, n, Int<1>{}), b,
                                       scalar_as<T>(arguments.alpha), HasFloor ? arguments.pivot_floor : 0);

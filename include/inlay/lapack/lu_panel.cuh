@@ -106,7 +106,7 @@ struct WarpsExchange {
     const int first = k % 2 * 2 * warps;
     if (k == 0) scope.sync();
     if (holds_rows()) {
-      const Claim<T> best = best_of(this_warp(), mine);
+      const Claim<T> best = best_of(gathered_lanes(scope), mine);
       if (lane == best.holder() % warp_size) {
         INLAY_UNROLL
         for (int j = k; j < Held::Cols::count; ++j)
@@ -119,7 +119,7 @@ struct WarpsExchange {
     const int asked = min(lane, warps - 1);
     const auto position = static_cast<int>(real_part(read(first + warps + asked, 0)));
     const auto claim = Claim<T>::of(read(first + asked, k), max(position, 0), asked);
-    const Claim<T> best = best_of(this_warp(), position < 0 ? Claim<T>{} : claim);
+    const Claim<T> best = best_of(gathered_lanes(scope), position < 0 ? Claim<T>{} : claim);
     winner = first + best.holder();
     return best.position();
   }
@@ -169,19 +169,20 @@ INLAY_DEVICE int lu_in_registers(Exchange exchange, const Rows& rows, const A& a
     const T pivot = exchange.pivot_row(held, k);
     if (info == 0 && is_zero(pivot)) info = k + 1;
     const Divisor<T> divisor = pivot_divisor(pivot);
+    // Finished rows go on with a multiplier of 0, which costs less than a test for each element.
+    T multipliers[count];
     INLAY_UNROLL
     for (int r = 0; r < count; ++r) {
       positions[r] = positions[r] == chosen ? k : positions[r] == k ? chosen : positions[r];
       if (positions[r] > k) held.at[r][k] = divisor.divide(held.at[r][k]);
+      multipliers[r] = positions[r] > k ? held.at[r][k] : T{};
     }
     INLAY_UNROLL
     for (int j = k + 1; j < width; ++j) {
       if (j % 8 == 0 && j >= a.cols()) break;
       const T factor = negate(exchange.pivot_row(held, j));
       INLAY_UNROLL
-      for (int r = 0; r < count; ++r) {
-        if (positions[r] > k) held.at[r][j] = multiply_add(held.at[r][k], factor, held.at[r][j]);
-      }
+      for (int r = 0; r < count; ++r) held.at[r][j] = multiply_add(multipliers[r], factor, held.at[r][j]);
     }
   }
   exchange.sync();
@@ -247,7 +248,7 @@ INLAY_DEVICE void lu_of_panel(const S& scope, const A& a, const P& pivots, int f
     if (a.rows() <= lanes) return static_cast<void>(lu_by_lanes<lanes>(scope, a, pivots, first));
   }
   if (a.rows() <= by_lanes && (!may_lack_lanes<S> || scope.size() >= warp_size)) {
-    if (is_first_lanes(scope)) lu_by_lanes<by_lanes>(lanes_of(scope), a, pivots, first);
+    if (is_first_lanes(scope)) lu_by_lanes<by_lanes>(gathered_lanes(scope), a, pivots, first);
     return;
   }
   constexpr int threads = S::static_size / warp_size * warp_size;

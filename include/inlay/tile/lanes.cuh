@@ -46,6 +46,15 @@ INLAY_DEVICE bool is_first_lanes(const S& scope) {
   return is_lanes<S> || (scope.rank() < warp_size && scope.size() >= warp_size);
 }
 
+/// Call it after a branch on the rank. Otherwise ptxas adds a second copy of each shuffle, for lanes that
+/// might arrive apart.
+template <class S>
+INLAY_DEVICE auto gathered_lanes(const S& scope) {
+  const auto lanes = lanes_of(scope);
+  if constexpr (!is_lanes<S>) lanes.sync();
+  return lanes;
+}
+
 /// The value that the lane of this rank has.
 template <class L, class T>
 INLAY_DEVICE T from_lane([[maybe_unused]] const L& lanes, T value, [[maybe_unused]] int rank) {

@@ -10,7 +10,8 @@ namespace inlay::detail {
 namespace {
 
 constexpr int lanes = 32;
-constexpr int most_staged_sides = 256;
+/// Larger orders and counts of right-hand sides share one kernel.
+constexpr int largest_known = 256;
 
 /// How often a routine's neighbouring threads read neighbouring rows, neighbouring columns, or one element.
 struct Reads {
@@ -128,6 +129,28 @@ int count_for(const SolveSignature& s) {
   return std::max(at_least(warps) * lanes / s.team, aligned * item_bytes <= 48 * 1024 ? aligned : 1);
 }
 
+SolveSignature signature_with(const SolveProblem& problem, bool is_staged) {
+  const auto of = [&](const Operand& x) { return signature_of(x, x.type.real, is_staged); };
+  const OperandSignature own_pivots{{Real::int32}, Real::int32, false, Order::col_major, Items::packed, widest_alignment};
+  const auto known = [](i64 size) { return size <= largest_known ? static_cast<int>(size) : 0; };
+  return {problem.routine,
+          problem.is_lower ? 1 : 0,
+          problem.is_unit ? 1 : 0,
+          problem.pivot_floor > 0 ? 1 : 0,
+          of(problem.a),
+          has_pivots(problem.routine) ? of(problem.pivots) : own_pivots,
+          of(problem.b),
+          is_staged ? 1 : 0,
+          known(problem.a.rows),
+          has_b(problem.routine) ? known(problem.b.cols) : 0};
+}
+
+/// 0 if the operand has none, or its offsets might not fit 31 bits.
+int known_leading(const Operand& x, Order order) {
+  const i64 leading = order == Order::neither ? 0 : order == Order::col_major ? x.col_stride : x.row_stride;
+  return leading > 0 && leading <= 1 << 16 ? static_cast<int>(leading) : 0;
+}
+
 }  // namespace
 
 SolveProblem canonical(const SolveProblem& problem) {
@@ -144,43 +167,43 @@ SolveProblem canonical(const SolveProblem& problem) {
   return result;
 }
 
-SolveSignature solve_signature(const SolveProblem& problem, const cuda::DeviceFacts& facts) {
-  const Solver routine = problem.routine;
-  const i64 n = problem.a.rows;
-  const i64 sides = has_b(routine) ? problem.b.cols : 0;
-  const auto made = [&](bool is_staged) {
-    const auto of = [&](const Operand& x) { return signature_of(x, x.type.real, is_staged); };
-    const OperandSignature own_pivots{{Real::int32},    Real::int32,   false,
-                                      Order::col_major, Items::packed, widest_alignment};
-    return SolveSignature{routine,
-                          problem.is_lower ? 1 : 0,
-                          problem.is_unit ? 1 : 0,
-                          problem.pivot_floor > 0 ? 1 : 0,
-                          of(problem.a),
-                          has_pivots(routine) ? of(problem.pivots) : own_pivots,
-                          of(problem.b),
-                          is_staged ? static_cast<int>(n) : -power_of_two_in(n | lanes),
-                          is_staged ? static_cast<int>(sides) : 0,
-                          256,
-                          1};
-  };
-  if (n <= 256 && sides <= most_staged_sides && (sides > 0 || !has_b(routine))) {
-    SolveSignature staged = made(true);
-    staged.team = team_for(staged);
-    staged.count = count_for(staged);
-    // Padding depends on the layout, which must not decide between the kernels.
-    const i64 bytes = (n + 4) * (n + sides + 9) * problem.a.type.bytes() * staged.count;
-    if (bytes <= facts.shared_bytes_per_block) return staged;
+SolveSignature staged_signature(const SolveProblem& problem) {
+  SolveSignature s = signature_with(problem, true);
+  s.team = team_for(s);
+  s.count = count_for(s);
+  return s;
+}
+
+SolveSignature direct_signature(const SolveProblem& problem) {
+  SolveSignature s = signature_with(problem, false);
+  s.team = 256;
+  if (s.n > 0) {
+    s.a_leading = known_leading(problem.a, s.a.order);
+    s.b_leading = known_leading(problem.b, s.b.order);
   }
-  return made(false);
+  return s;
+}
+
+SolveSignature solve_signature(const SolveProblem& problem, const cuda::DeviceFacts& facts) {
+  const i64 sides = has_b(problem.routine) ? problem.b.cols : 1;
+  if (problem.a.rows <= largest_known && sides > 0 && sides <= largest_known) {
+    const SolveSignature s = staged_signature(problem);
+    // A bound on any padding, so that the layout does not decide between the kernels.
+    const i64 bytes = i64{s.n + 4} * (s.n + s.sides + 9) * problem.a.type.bytes() * s.count;
+    if (bytes <= facts.shared_bytes_per_block) return s;
+  }
+  return direct_signature(problem);
 }
 
 SolvePlan plan_solve(const SolveSignature& s) {
   const std::string flags = text("inlay::detail::Solver({}), {}, {}, {}, {}", static_cast<int>(s.routine),
                                  s.is_lower != 0, s.is_unit != 0, s.has_floor != 0, s.team);
-  if (!s.is_staged()) {
-    return {text("inlay::detail::direct_solve_kernel<{}, {}, {}, {}, {}>", flags, -s.n, s.a.source(),
-                 s.pivots.source(), s.b.source())};
+  if (s.is_staged == 0) {
+    const auto direct = [](const OperandSignature& x, int leading) {
+      return text("inlay::detail::Direct<{}, {}>", x.source(), leading);
+    };
+    return {text("inlay::detail::direct_solve_kernel<{}, {}, {}, {}, {}, {}>", flags, s.n, s.sides,
+                 direct(s.a, s.a_leading), direct(s.pivots, 0), direct(s.b, s.b_leading))};
   }
   const SharedMemory memory = arrange(s);
   return {text("inlay::detail::staged_solve_kernel<{}, {}, {}, {}, {}>", flags, s.count, memory.a.source(),

@@ -16,12 +16,13 @@ struct SolveSignature {
   OperandSignature a;
   OperandSignature pivots;
   OperandSignature b;
-  int n;      ///< Or, if the items stay in global memory, the negative of a power of two that divides it.
-  int sides;  ///< The columns of b, if it is staged.
-  int team;   ///< The threads that share an item.
-  int count;  ///< The items that a block takes.
-
-  bool is_staged() const { return n > 0; }
+  int is_staged = 1;  ///< Whether items go to shared memory. If not, any of the next four may be 0 for unknown.
+  int n = 0;
+  int sides = 0;      ///< The columns of b.
+  int a_leading = 0;
+  int b_leading = 0;
+  int team = 0;       ///< The threads that share an item.
+  int count = 1;      ///< The items that a block takes.
 };
 
 struct SolvePlan {
@@ -34,6 +35,10 @@ SolveProblem canonical(const SolveProblem& problem);
 
 /// `problem` is canonical. The result does not depend on the batch's size, and so neither do an item's bits.
 SolveSignature solve_signature(const SolveProblem& problem, const cuda::DeviceFacts& facts);
+
+/// The two kinds of kernel that it chooses between. A staged one may not fit.
+SolveSignature staged_signature(const SolveProblem& problem);
+SolveSignature direct_signature(const SolveProblem& problem);
 
 SolvePlan plan_solve(const SolveSignature& signature);
 
