@@ -25,7 +25,8 @@ using Packed = detail::OperandForm<T, T, ByRows ? detail::Order::row_major : det
 template <Solver R, int N, int Team, int Leading, int Gap>
 void check_staged() {
   constexpr int count = 32 / Team;
-  using A = detail::Staged<Packed<float, true>, N, N, Leading, count, Gap>;
+  using A = detail::Staged<Packed<float, true>, N, N, Leading, count, Gap,
+                           is_cholesky(R) ? detail::Needed::lower : detail::Needed::all>;
   using P = detail::Staged<Packed<int>, N, 1, N, count>;
   using B = detail::Staged<Packed<float>, N, 1, N, count>;
   SolveCase given(N, 1, count + 3);
@@ -36,7 +37,7 @@ void check_staged() {
   });
 }
 
-TEST(Staged, CholeskyWithPaddedLines) { check_staged<Solver::posv, 12, 4, 16, 4>(); }
+TEST(Staged, CholeskyWithPaddedLines) { check_staged<Solver::posv, 16, 4, 20, 4>(); }
 TEST(Staged, LuWithGapsBetweenItems) { check_staged<Solver::gesv, 6, 2, 6, 8>(); }
 
 using Z = Complex<float>;

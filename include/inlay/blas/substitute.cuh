@@ -147,10 +147,12 @@ INLAY_DEVICE void substitute_by_lanes(const S& scope, T alpha, const A& a, const
         substitute_in_memory(alpha, a, b, col);
     }
   }
-  if (!has_lanes(scope)) return;
+  const auto lanes = lanes_of(scope);
+  const int workers = scope.size() / size;
+  const int worker = warp_of(scope);
+  if (worker >= workers) return;
   INLAY_NO_UNROLL
-  for (int col = scope.rank() / size; col < b.cols(); col += scope.size() / size) {
-    const auto lanes = gathered_lanes(scope);
+  for (int col = worker; col < b.cols(); col += workers) {
     auto x = load_scaled(alpha, b, rows_by_lane<bound, B>(lanes, b.rows()), adjacent<1>(col));
     substitute_together<bound>(lanes, a, x);
     if (wanted) store_fragment(x, b);

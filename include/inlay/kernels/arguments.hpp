@@ -19,6 +19,9 @@ struct GemmArguments {
   KernelScalar beta;
 };
 
+/// The part of a square matrix that a kernel works on.
+enum class Needed { all, lower, upper };
+
 struct SolveArguments {
   KernelOperand a;
   KernelOperand pivots;

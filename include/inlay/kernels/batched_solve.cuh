@@ -82,7 +82,8 @@ struct Direct {
 
 /// For larger items. A, P and B are Direct, and an N or Sides of 0 is left to the run. Each block takes an
 /// item, or some of its right-hand sides if `a` is only read.
-template <Solver R, bool Lower, bool Unit, bool HasFloor, int Team, int N, int Sides, class A, class P, class B>
+template <Solver R, bool Lower, bool Unit, bool HasFloor, int Team, int N, int Sides, class A, class P,
+          class B>
 __global__ void __launch_bounds__(Team, 512 / Team) direct_solve_kernel(const SolveArguments arguments) {
   const auto block = this_block<Team>();
   const i64 item = blockIdx.x;

@@ -4,6 +4,10 @@
 #include "../core/batch.hpp"
 #include "../pipeline/operand.cuh"
 #include "../tile/copy.cuh"
+#include "arguments.hpp"
+#ifndef X_GRAIN
+#define X_GRAIN 32
+#endif
 
 namespace inlay::detail {
 
@@ -19,9 +23,21 @@ struct Gapped {
   }
 };
 
+/// A layout of square matrices of order N, of whose lines only the elements from the diagonal on are needed
+/// (`Tail`), or those up to it. Copies skip each aligned piece of `Grain` elements that has none of them.
+template <class Layout, int N, bool Tail, int Grain>
+struct Halved : Layout {
+  INLAY_FN static constexpr bool skips(u32 row, u32 col) {
+    const u32 first = (row + col * decltype(declval<Layout>().rows())::value) / Grain * Grain;
+    const u32 line = first / N % N;
+    const u32 place = first % N;
+    return Tail ? place + Grain <= line : place > line && place + Grain <= N;
+  }
+};
+
 /// The shared-memory copy of the matrices of one operand that a block's teams need, with `Leading` between
 /// their lines and `Gap` more between them. A line is a column, or a row if the operand is row-major.
-template <class Form, int Rows, int Cols, int Leading, int Teams, int Gap = 0>
+template <class Form, int Rows, int Cols, int Leading, int Teams, int Gap = 0, Needed Part = Needed::all>
 class Staged {
   using T = typename Form::Element;
   static constexpr bool by_rows = Form::order == Order::row_major;
@@ -87,13 +103,19 @@ class Staged {
     return aligned<16>(in_shared(matrix(data_, layout)));
   }
   INLAY_DEVICE auto shared_share() const {
-    if constexpr (flat || Gap == 0) {
-      return shared_view(col_major<share_rows, share_cols,
-                                   (is_vector ? share_rows
-                                    : flat    ? stride
-                                              : Leading)>());
+    if constexpr (Part == Needed::all || length * sizeof(T) < 2 * X_GRAIN) {
+      return shared_view(share_layout());
     } else {
-      return shared_view(Gapped<length, lines, count, Leading, Gap>{});
+      return shared_view(
+          Halved<decltype(share_layout()), length, (Part == Needed::lower) != by_rows, X_GRAIN / sizeof(T)>{
+              share_layout()});
+    }
+  }
+  INLAY_DEVICE static auto share_layout() {
+    if constexpr (flat || Gap == 0) {
+      return col_major<share_rows, share_cols, (is_vector ? share_rows : flat ? stride : Leading)>();
+    } else {
+      return Gapped<length, lines, count, Leading, Gap>{};
     }
   }
   INLAY_DEVICE auto leading() const {

@@ -107,7 +107,7 @@ INLAY_DEVICE void cholesky_in_memory(const A& a, const Rule& rule) {
 template <class S, class A, class Rule>
 INLAY_DEVICE void cholesky_of_block(const S& scope, const A& a, const Rule& rule) {
   if (is_first_lanes(scope)) {
-    cholesky_in_registers(gathered_lanes(scope), a, rule);
+    cholesky_in_registers(lanes_of(scope), a, rule);
   } else if constexpr (may_lack_lanes<S>) {
     if (scope.rank() == 0) cholesky_in_memory(a, rule);
   }

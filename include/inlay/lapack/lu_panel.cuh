@@ -78,60 +78,83 @@ struct LaneExchange {
     holder = best.holder();
     return best.position();
   }
+  /// It is asked for each j from k up.
   template <class Held>
-  INLAY_DEVICE auto pivot_row(const Held& held, int j) const {
+  INLAY_DEVICE auto pivot_row(const Held& held, int /*k*/, int j) const {
     return from_lane(lanes, pick(held, holder / L::static_size, j), holder);
   }
 };
 
 /// Each warp posts its best row in the panel's own memory, which is free while the rows are in registers.
-/// Steps use two places in turn, so that each needs one barrier. The panel has more than 32 rows.
+/// Steps use two sets of places in turn, so that each needs one barrier. The panel has more than 32 rows.
 template <class S, class A>
-struct WarpsExchange {
+class WarpsExchange {
   using T = typename A::Value;
-  S scope;
-  A panel;
-  int warps;  ///< Those that hold rows.
-  int winner = 0;
+  using Element = typename A::Element;
+  static constexpr int width = bound_of<typename A::Cols>;
+  static constexpr int run = min(width, max(width_down<A>, width_across<A>));
 
-  INLAY_DEVICE int rank() const { return scope.rank(); }
-  INLAY_DEVICE void sync() const { scope.sync(); }
-  INLAY_DEVICE bool holds_rows() const { return scope.rank() < warps * warp_size; }
-  INLAY_DEVICE int holder_of(int slot) const { return slot * warp_size + scope.rank() % warp_size; }
+ public:
+  /// The first `warps` hold rows.
+  INLAY_DEVICE WarpsExchange(const S& scope, const A& panel, int warps)
+      : scope_(scope), panel_(panel), warps_(warps), warp_(warp_of(scope)) {}
+
+  INLAY_DEVICE int rank() const { return scope_.rank(); }
+  INLAY_DEVICE void sync() const { scope_.sync(); }
+  INLAY_DEVICE bool holds_rows() const { return warp_ < warps_; }
+  INLAY_DEVICE int holder_of(int slot) const { return slot * warp_size + rank() % warp_size; }
 
   template <class Held>
   INLAY_DEVICE int choose(const Claim<T>& mine, const Held& held, int k) {
-    const int warp = scope.rank() / warp_size;
-    const int lane = scope.rank() % warp_size;
-    const int first = k % 2 * 2 * warps;
-    if (k == 0) scope.sync();
+    const int lane = rank() % warp_size;
+    const int rows = k % 2 * 2 * warps_;
+    const int positions = rows + warps_;
+    if (k == 0) sync();
     if (holds_rows()) {
-      const Claim<T> best = best_of(gathered_lanes(scope), mine);
+      const Claim<T> best = best_of(this_warp(), mine);
       if (lane == best.holder() % warp_size) {
         INLAY_UNROLL
-        for (int j = k; j < Held::Cols::count; ++j)
-          post(first + warp, j, pick(held, best.holder() / warp_size, j));
-        post(first + warps + warp, 0, convert<T>(best.order == 0 ? -1 : best.position()));
+        for (int j = k / run * run; j < width; j += run) {
+          Run<Element, run> part;
+          INLAY_UNROLL
+          for (int e = 0; e < run; ++e)
+            part.at[e] = convert<Element>(pick(held, best.holder() / warp_size, j + e));
+          store_run<A::space>(part, place(rows + warp_, j));
+        }
+        *place(positions + warp_, 0) = convert<Element>(best.order == 0 ? -1 : best.position());
       }
     }
-    scope.sync();
+    sync();
     if (!holds_rows()) return 0;
-    const int asked = min(lane, warps - 1);
-    const auto position = static_cast<int>(real_part(read(first + warps + asked, 0)));
-    const auto claim = Claim<T>::of(read(first + asked, k), max(position, 0), asked);
-    const Claim<T> best = best_of(gathered_lanes(scope), position < 0 ? Claim<T>{} : claim);
-    winner = first + best.holder();
+    const int asked = min(lane, warps_ - 1);
+    const auto position = static_cast<int>(real_part(to_native(*place(positions + asked, 0))));
+    const auto claim = Claim<T>::of(to_native(*place(rows + asked, k)), max(position, 0), asked);
+    const Claim<T> best = best_of(this_warp(), position < 0 ? Claim<T>{} : claim);
+    winner_ = rows + best.holder();
     return best.position();
   }
   template <class Held>
-  INLAY_DEVICE T pivot_row(const Held& /*held*/, int j) const {
-    return read(winner, j);
+  INLAY_DEVICE T pivot_row(const Held& /*held*/, int k, int j) {
+    if (j == k || j % run == 0) part_ = load_run<run>(place(winner_, j / run * run));
+    return to_native(part_.at[j % run]);
   }
 
-  INLAY_DEVICE void post(int row, int col, T x) const {
-    *panel.address(row, col) = convert<typename A::Element>(x);
+ private:
+  /// Element j of a posted row. Posts lie along the panel's memory.
+  INLAY_DEVICE Element* place(u32 post, int j) const {
+    if constexpr (width_down < A >> width_across<A>) {
+      return panel_.address(post / width * width + j, post % width);
+    } else {
+      return panel_.address(post, j);
+    }
   }
-  INLAY_DEVICE T read(int row, int col) const { return to_native(*panel.address(row, col)); }
+
+  S scope_;
+  A panel_;
+  int warps_;
+  int warp_;
+  int winner_ = 0;
+  Run<Element, run> part_{};
 };
 
 /// A zero pivot has zeros below it, which stay.
@@ -166,7 +189,7 @@ INLAY_DEVICE int lu_in_registers(Exchange exchange, const Rows& rows, const A& a
     const int chosen = exchange.choose(mine, held, k);
     if (!exchange.holds_rows()) continue;
     if (exchange.rank() == 0) put(pivots, first + k, 0, first + chosen + 1);
-    const T pivot = exchange.pivot_row(held, k);
+    const T pivot = exchange.pivot_row(held, k, k);
     if (info == 0 && is_zero(pivot)) info = k + 1;
     const Divisor<T> divisor = pivot_divisor(pivot);
     // Finished rows go on with a multiplier of 0, which costs less than a test for each element.
@@ -180,7 +203,7 @@ INLAY_DEVICE int lu_in_registers(Exchange exchange, const Rows& rows, const A& a
     INLAY_UNROLL
     for (int j = k + 1; j < width; ++j) {
       if (j % 8 == 0 && j >= a.cols()) break;
-      const T factor = negate(exchange.pivot_row(held, j));
+      const T factor = negate(exchange.pivot_row(held, k, j));
       INLAY_UNROLL
       for (int r = 0; r < count; ++r) held.at[r][j] = multiply_add(multipliers[r], factor, held.at[r][j]);
     }
@@ -248,7 +271,7 @@ INLAY_DEVICE void lu_of_panel(const S& scope, const A& a, const P& pivots, int f
     if (a.rows() <= lanes) return static_cast<void>(lu_by_lanes<lanes>(scope, a, pivots, first));
   }
   if (a.rows() <= by_lanes && (!may_lack_lanes<S> || scope.size() >= warp_size)) {
-    if (is_first_lanes(scope)) lu_by_lanes<by_lanes>(gathered_lanes(scope), a, pivots, first);
+    if (is_first_lanes(scope)) lu_by_lanes<by_lanes>(lanes_of(scope), a, pivots, first);
     return;
   }
   constexpr int threads = S::static_size / warp_size * warp_size;
@@ -258,7 +281,7 @@ INLAY_DEVICE void lu_of_panel(const S& scope, const A& a, const P& pivots, int f
     if ((i64{count} * threads >= Order) || a.rows() <= count * warps * warp_size) {
       const auto full = with_extents(a, a.rows(), Int<width>{});
       const int rank = scope.rank() < warps * warp_size ? scope.rank() : a.rows();
-      lu_in_registers(WarpsExchange<S, Bare<decltype(full)>>{scope, full, warps},
+      lu_in_registers(WarpsExchange<S, Bare<decltype(full)>>(scope, full, warps),
                       Axis<count, 1, int, int, 0>{rank, warps * warp_size, a.rows()}, full, pivots, first);
       return;
     }

@@ -20,11 +20,21 @@ INLAY_DEVICE constexpr bool runs_across() {
   }
 }
 
+/// Whether a layout's `skips(row, col)` names runs that copies to and from it may leave out.
+template <class Layout, class = void>
+inline constexpr bool has_skips = false;
+template <class Layout>
+inline constexpr bool has_skips<Layout, Void<decltype(Layout::skips(0, 0))>> = true;
+
 /// Copies `Width` elements down a column, all inside `to`. They are zeros unless `inside` the source too.
 template <int Width, bool Async, class From, class To>
 INLAY_DEVICE void copy_run(const From& from, const To& to, int row, int col, bool inside) {
   using Element = typename To::Element;
   constexpr int bytes = Width * element_bytes<To>;
+  if constexpr (has_skips<typename From::LayoutType> || has_skips<typename To::LayoutType>) {
+    using Sparse = Choose<has_skips<typename To::LayoutType>, To, From>;
+    if (Sparse::LayoutType::skips(row, col)) return;
+  }
   constexpr bool verbatim =
       From::is_plain && To::is_plain && is_same<Native<typename From::Element>, Native<Element>>;
   if constexpr (Async && verbatim && bytes >= 4 && min(From::alignment, To::alignment) >= bytes) {

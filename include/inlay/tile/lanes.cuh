@@ -40,19 +40,22 @@ INLAY_DEVICE bool has_lanes([[maybe_unused]] const S& scope) {
 template <class S>
 inline constexpr bool may_lack_lanes = !is_lanes<S> && S::static_size < warp_size;
 
+/// Which of the scope's warps holds the calling thread; 0 in a group. Every thread calls it. The shuffle
+/// shows ptxas that a branch on it keeps warps whole, which spares a second copy of each shuffle behind the
+/// branch.
+template <class S>
+INLAY_DEVICE int warp_of([[maybe_unused]] const S& scope) {
+  if constexpr (is_lanes<S>) {
+    return 0;
+  } else {
+    return __shfl_sync(~0U, scope.rank() / warp_size, 0);
+  }
+}
+
 /// Whether the calling thread is one of the scope's lanes, or of its first warp if that is whole.
 template <class S>
 INLAY_DEVICE bool is_first_lanes(const S& scope) {
-  return is_lanes<S> || (scope.rank() < warp_size && scope.size() >= warp_size);
-}
-
-/// Call it after a branch on the rank. Otherwise ptxas adds a second copy of each shuffle, for lanes that
-/// might arrive apart.
-template <class S>
-INLAY_DEVICE auto gathered_lanes(const S& scope) {
-  const auto lanes = lanes_of(scope);
-  if constexpr (!is_lanes<S>) lanes.sync();
-  return lanes;
+  return is_lanes<S> || (warp_of(scope) == 0 && scope.size() >= warp_size);
 }
 
 /// The value that the lane of this rank has.

@@ -52,9 +52,9 @@ class Slots {
     const int count = operand_.items == Items::repeated ? 1 : count_;
     return round_up((leading_ * lines() + gap_) * count * element_bytes(), widest_alignment);
   }
-  std::string source() const {
-    return text("inlay::detail::Staged<{}, {}, {}, {}, {}, {}>", operand_.source(), rows_, cols_, leading_,
-                count_, gap_);
+  std::string source(Needed part = Needed::all) const {
+    return text("inlay::detail::Staged<{}, {}, {}, {}, {}, {}, inlay::detail::Needed({})>", operand_.source(),
+                rows_, cols_, leading_, count_, gap_, static_cast<int>(part));
   }
 
  private:
@@ -131,18 +131,14 @@ int count_for(const SolveSignature& s) {
 
 SolveSignature signature_with(const SolveProblem& problem, bool is_staged) {
   const auto of = [&](const Operand& x) { return signature_of(x, x.type.real, is_staged); };
-  const OperandSignature own_pivots{{Real::int32}, Real::int32, false, Order::col_major, Items::packed, widest_alignment};
+  const OperandSignature own_pivots{{Real::int32},    Real::int32,   false,
+                                    Order::col_major, Items::packed, widest_alignment};
   const auto known = [](i64 size) { return size <= largest_known ? static_cast<int>(size) : 0; };
-  return {problem.routine,
-          problem.is_lower ? 1 : 0,
-          problem.is_unit ? 1 : 0,
-          problem.pivot_floor > 0 ? 1 : 0,
-          of(problem.a),
-          has_pivots(problem.routine) ? of(problem.pivots) : own_pivots,
-          of(problem.b),
-          is_staged ? 1 : 0,
-          known(problem.a.rows),
-          has_b(problem.routine) ? known(problem.b.cols) : 0};
+  return {problem.routine,         problem.is_lower ? 1 : 0,
+          problem.is_unit ? 1 : 0, problem.pivot_floor > 0 ? 1 : 0,
+          of(problem.a),           has_pivots(problem.routine) ? of(problem.pivots) : own_pivots,
+          of(problem.b),           is_staged ? 1 : 0,
+          known(problem.a.rows),   has_b(problem.routine) ? known(problem.b.cols) : 0};
 }
 
 /// 0 if the operand has none, or its offsets might not fit 31 bits.
@@ -205,9 +201,11 @@ SolvePlan plan_solve(const SolveSignature& s) {
     return {text("inlay::detail::direct_solve_kernel<{}, {}, {}, {}, {}, {}>", flags, s.n, s.sides,
                  direct(s.a, s.a_leading), direct(s.pivots, 0), direct(s.b, s.b_leading))};
   }
+  const bool is_triangle = s.routine == Solver::trsm || is_cholesky(s.routine);
+  const Needed part = !is_triangle ? Needed::all : s.is_lower != 0 ? Needed::lower : Needed::upper;
   const SharedMemory memory = arrange(s);
-  return {text("inlay::detail::staged_solve_kernel<{}, {}, {}, {}, {}>", flags, s.count, memory.a.source(),
-               memory.pivots.source(), memory.b.source()),
+  return {text("inlay::detail::staged_solve_kernel<{}, {}, {}, {}, {}>", flags, s.count,
+               memory.a.source(part), memory.pivots.source(), memory.b.source()),
           memory.bytes};
 }
 

@@ -16,13 +16,14 @@ struct SolveSignature {
   OperandSignature a;
   OperandSignature pivots;
   OperandSignature b;
-  int is_staged = 1;  ///< Whether items go to shared memory. If not, any of the next four may be 0 for unknown.
+  int is_staged =
+      1;  ///< Whether items go to shared memory. If not, any of the next four may be 0 for unknown.
   int n = 0;
-  int sides = 0;      ///< The columns of b.
+  int sides = 0;  ///< The columns of b.
   int a_leading = 0;
   int b_leading = 0;
-  int team = 0;       ///< The threads that share an item.
-  int count = 1;      ///< The items that a block takes.
+  int team = 0;   ///< The threads that share an item.
+  int count = 1;  ///< The items that a block takes.
 };
 
 struct SolvePlan {
