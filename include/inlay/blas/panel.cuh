@@ -13,20 +13,21 @@ using LanesOf = decltype(lanes_of(declval<S>()));
 /// The values of type T that a thread of this scope may hold. Where only one warp of several works, they
 /// would all pay for its registers.
 template <class S, class T>
-inline constexpr int most_held = (is_lanes<S>                                  ? 160
+inline constexpr int most_held = (is_lanes<S>                                  ? 128
                                   : room_for(S::static_size, 0) == Room::ample ? 64
                                                                                : 32) *
                                  4 / static_cast<int>(sizeof(T));
 
-/// Beyond this order, unrolled code outgrows the instruction cache.
-inline constexpr int largest_unrolled = 64;
+/// Beyond this order, unrolled code outgrows the instruction cache, and a loop over panels is faster.
+inline constexpr int largest_unrolled = 48;
 
-/// The width of a panel of a matrix that does not fit in registers.
-template <class S, class T>
+/// The width of a panel of a matrix of at most `Order` rows. Wide ones make fewer passes over the matrix, but
+/// take four times the code.
+template <class S, class T, int Order>
 INLAY_FN constexpr int panel_width() {
   constexpr int lanes = LanesOf<S>::static_size;
   constexpr int most = min<int>(most_held<S, T>, 256 / sizeof(T));
-  int width = warp_size;
+  int width = Order > 96 && S::static_size > warp_size ? 32 : 16;
   while (width * ceil_div(width, lanes) > most) width /= 2;
   return width;
 }

@@ -2,41 +2,17 @@
 #pragma once
 
 #include "../tile/elementwise.cuh"
-#include "gemm.cuh"
+#include "panel_product.cuh"
 #include "substitute.cuh"
 
 namespace inlay {
 namespace detail {
 
-/// gemm's job, with tiles planned for `Usual` where only the run knows an extent.
-template <class Sum, int Usual>
-struct ShrinkingProduct : WholeProduct<Sum> {
-  INLAY_FN static constexpr PlanSide usual(PlanSide side) {
-    if (side.extent == unbounded) side.extent = Usual;
-    return side;
-  }
-  template <class S, class A, class B>
-  struct Chosen {
-    static constexpr Plan plan =
-        choose_plan({usual(plan_side<A>()), usual(plan_side<B>()), type_of<Sum>(), S::static_size, INLAY_SM});
-    using type = Tiling<plan.by_warps, plan.rows, plan.cols, plan.row_run, plan.col_run, 0>;
-  };
-  template <class S, class A, class B>
-  using Tiles = typename Chosen<S, A, B>::type;
-};
-
-/// c = beta·c - a·b, on what remains of a matrix of at most `Order` rows.
-template <int Order, class S, class A, class B, class Beta, class C>
-INLAY_DEVICE void subtract_product(const S& scope, const A& a, const B& b, Beta beta, const C& c) {
-  constexpr int usual = Order <= 48 ? 16 : Order <= 96 ? 32 : 64;
-  run_product<ShrinkingProduct<typename C::Value, usual>>(scope, -1, a, b, beta, c);
-}
-
 /// Solves a panel of rows at a time, and subtracts it from those that wait.
 template <class S, class T, class A, class B>
 INLAY_DEVICE void trsm_by_panels(const S& scope, T alpha, const A& a, const B& b, bool wanted) {
-  constexpr int width = panel_width<S, T>();
   constexpr int order = bound_of<typename B::Rows>;
+  constexpr int width = panel_width<S, T, order>();
   const int panels = pieces<width>(b.rows());
   INLAY_NO_UNROLL
   for (int step = 0; step < panels; ++step) {

@@ -5,9 +5,6 @@
 #include "../pipeline/operand.cuh"
 #include "../tile/copy.cuh"
 #include "arguments.hpp"
-#ifndef X_GRAIN
-#define X_GRAIN 32
-#endif
 
 namespace inlay::detail {
 
@@ -103,12 +100,15 @@ class Staged {
     return aligned<16>(in_shared(matrix(data_, layout)));
   }
   INLAY_DEVICE auto shared_share() const {
-    if constexpr (Part == Needed::all || length * sizeof(T) < 2 * X_GRAIN) {
-      return shared_view(share_layout());
+    // Writing part of a sector costs more than writing all of it.
+    constexpr int sector = 32 / sizeof(T);
+    constexpr bool has_whole_sectors = Form::items == Items::packed && Rows * Cols * count % sector == 0 &&
+                                       (Leading - length) % (sector / 2) == 0;
+    if constexpr (Part != Needed::all && length >= 2 * sector && has_whole_sectors) {
+      using Layout = Halved<decltype(share_layout()), length, (Part == Needed::lower) != by_rows, sector>;
+      return shared_view(Layout{share_layout()});
     } else {
-      return shared_view(
-          Halved<decltype(share_layout()), length, (Part == Needed::lower) != by_rows, X_GRAIN / sizeof(T)>{
-              share_layout()});
+      return shared_view(share_layout());
     }
   }
   INLAY_DEVICE static auto share_layout() {

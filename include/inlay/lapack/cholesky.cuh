@@ -1,7 +1,6 @@
 // Cholesky's factorization of a positive definite matrix, and solves with it.
 #pragma once
 
-#include "../blas/gemm_triangle.cuh"
 #include "../blas/trsm.cuh"
 #include "cholesky_panel.cuh"
 
@@ -11,7 +10,8 @@ namespace detail {
 template <class S, class A, class Rule>
 INLAY_DEVICE void cholesky_by_panels(const S& scope, const A& a, const Rule& rule) {
   using T = typename A::Value;
-  constexpr int width = panel_width<S, T>();
+  constexpr int order = bound_of<typename A::Rows>;
+  constexpr int width = panel_width<S, T, order>();
   INLAY_NO_UNROLL
   for (Panel<width, typename A::Rows> panel{0, a.rows()};; panel.start += width) {
     cholesky_of_block(scope, submatrix(a, panel.first(), panel.first(), panel.size(), panel.size()), rule);
@@ -21,8 +21,8 @@ INLAY_DEVICE void cholesky_by_panels(const S& scope, const A& a, const Rule& rul
     const auto below = submatrix(a, panel.end(), panel.first(), panel.after(), Int<width>{});
     substitute_by_threads(scope, convert<T>(1), lower(conjugated(top)), transposed(below), rule);
     scope.sync();
-    gemm(scope, -1, below, conjugated(transposed(below)), 1,
-         lower(submatrix(a, panel.end(), panel.end(), panel.after(), panel.after())));
+    subtract_product<order, true>(scope, below, conjugated(transposed(below)), 1,
+                                  submatrix(a, panel.end(), panel.end(), panel.after(), panel.after()));
     scope.sync();
   }
 }

@@ -11,13 +11,13 @@ template <class S, class A, class P>
 INLAY_DEVICE void lu_by_panels(const S& scope, const A& a, const P& pivots) {
   using T = typename A::Value;
   constexpr int order = bound_of<typename A::Rows>;
-  constexpr int width = min(panel_width<S, T>(), order <= 128 ? 16 : 32);
+  constexpr int width = panel_width<S, T, order>();
   INLAY_NO_UNROLL
   for (Panel<width, typename A::Rows> panel{0, a.rows()};; panel.start += width) {
     lu_of_panel<order>(scope, submatrix(a, panel.first(), panel.first(), panel.from_here(), panel.size()),
                        pivots, panel.start);
     scope.sync();
-    swap_rows(scope, a, pivots, panel.start, panel.start + panel.size(), panel.size());
+    swap_rows_beside(scope, a, pivots, panel);
     if (panel.after() <= 0) return;
     scope.sync();
     const auto right = submatrix(a, panel.first(), panel.end(), Int<width>{}, panel.after());
@@ -43,10 +43,9 @@ INLAY_DEVICE int lu(const S& scope, const A& whole, const P& pivots) {
   } else {
     if (n <= 0) return 0;
     const auto a = with_extents(whole, n, n);
-    constexpr int order = min(bound, largest_unrolled);
+    constexpr int order = min(bound, warp_size);
     constexpr int count = ceil_div(order, LanesOf<S>::static_size);
-    constexpr bool fits =
-        bound == order && count <= 8 && count * order <= min(most_held<S, typename A::Value>, 128);
+    constexpr bool fits = bound == order && count <= 8 && count * order <= most_held<S, typename A::Value>;
     if constexpr (fits && is_lanes<S>) {
       return lu_by_lanes<order>(scope, a, pivots, 0);
     } else {

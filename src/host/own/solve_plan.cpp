@@ -95,7 +95,8 @@ SharedMemory arrange(const SolveSignature& s) {
   const bool turns =
       s.routine == Solver::potrs || s.routine == Solver::posv || s.routine == Solver::getrs_transposed;
   const bool shares_rows = has_b(s.routine) && !by_columns;
-  const Reads of_a{(factors ? 2 : 0) + (shares_rows ? 1 : 0), shares_rows && turns ? 1 : 0,
+  const Reads of_a{(factors ? 2 : 0) + (shares_rows ? 1 : 0),
+                   (shares_rows && turns) || (s.n > lanes && factors && !is_cholesky(s.routine)) ? 1 : 0,
                    has_b(s.routine) && by_columns ? 1 : 0};
   const Slots a(s.a, s.n, s.n, s, of_a);
   const Slots pivots(s.pivots, s.n, 1, s, {.same = 1});
@@ -108,25 +109,30 @@ int at_least(int threads) {
   return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max(threads, 1))));
 }
 
+int item_bytes(const SolveSignature& s) { return s.n * (s.n + s.sides) * s.a.type.bytes(); }
+
 /// Fewer threads shuffle less and waste less on a triangle, but leave a multiprocessor few warps.
 int team_for(const SolveSignature& s) {
-  const int bytes = s.a.type.bytes();
-  const int item_bytes = s.n * (s.n + s.sides) * bytes;
-  if (s.n > 64 || item_bytes > 48 * 1024) return item_bytes > 96 * 1024 ? 256 : 128;
-  const bool pivots = has_info(s.routine) && !is_cholesky(s.routine);
-  if (pivots && s.n > lanes && s.n * bytes > 256) return 64;
+  const int bytes = s.n * (s.n + std::max(s.sides - 1, 0)) * s.a.type.bytes();
+  if (bytes > 24 * 1024) return 128;
   if (s.sides > lanes) return 64;
-  return std::min(lanes, at_least(std::max(ceil_div(s.n * s.n * bytes + s.n * (s.sides - 1) * bytes, 512),
-                                           pivots && s.n > 6 ? ceil_div(s.n, 2) : 1)));
+  if (has_info(s.routine) && !is_cholesky(s.routine)) {
+    // A lane with several rows must pick the pivot's from among them.
+    return std::max(s.n <= 6    ? 1
+                    : s.n <= 12 ? 4
+                    : s.n <= 16 ? 8
+                                : lanes,
+                    std::min(lanes, at_least(bytes / 512)));
+  }
+  return std::min(s.sides < 4 && bytes <= 10 * 1024 ? 16 : lanes, at_least(ceil_div(bytes, 256)));
 }
 
-/// Whole warps, whose items end on 16 bytes so that the next block's can be copied wide.
+/// Whole warps, and if there is room, items that end on a sector of 32 bytes.
 int count_for(const SolveSignature& s) {
   if (s.team > lanes) return 1;
-  const int item_bytes = s.n * (s.n + s.sides) * s.a.type.bytes();
-  const int warps = std::clamp(8192 / (item_bytes * lanes / s.team), 1, 4);
-  const int aligned = widest_alignment / power_of_two_in(i64{s.n} * 4 | widest_alignment);
-  return std::max(at_least(warps) * lanes / s.team, aligned * item_bytes <= 48 * 1024 ? aligned : 1);
+  int count = at_least(std::clamp(8192 / (item_bytes(s) * lanes / s.team), 1, 4)) * lanes / s.team;
+  while (count * s.n * s.n * s.a.type.bytes() % 32 != 0 && 2 * count * item_bytes(s) <= 48 * 1024) count *= 2;
+  return count;
 }
 
 SolveSignature signature_with(const SolveProblem& problem, bool is_staged) {
@@ -172,7 +178,7 @@ SolveSignature staged_signature(const SolveProblem& problem) {
 
 SolveSignature direct_signature(const SolveProblem& problem) {
   SolveSignature s = signature_with(problem, false);
-  s.team = 256;
+  s.team = s.n > 0 && (is_cholesky(s.routine) || !has_info(s.routine) || s.n <= 128) ? 128 : 256;
   if (s.n > 0) {
     s.a_leading = known_leading(problem.a, s.a.order);
     s.b_leading = known_leading(problem.b, s.b.order);
@@ -184,9 +190,10 @@ SolveSignature solve_signature(const SolveProblem& problem, const cuda::DeviceFa
   const i64 sides = has_b(problem.routine) ? problem.b.cols : 1;
   if (problem.a.rows <= largest_known && sides > 0 && sides <= largest_known) {
     const SolveSignature s = staged_signature(problem);
-    // A bound on any padding, so that the layout does not decide between the kernels.
+    // With fewer than three blocks, a multiprocessor idles while one warp works on a panel.
+    // The padding is bounded, so that the layout does not decide between the kernels.
     const i64 bytes = i64{s.n + 4} * (s.n + s.sides + 9) * problem.a.type.bytes() * s.count;
-    if (bytes <= facts.shared_bytes_per_block) return s;
+    if (bytes <= std::min(facts.shared_bytes_per_block, 76 * 1024)) return s;
   }
   return direct_signature(problem);
 }
