@@ -95,8 +95,8 @@ void poison_diagonal(Guarded& matrix, int size, int batch) {
 
 }  // namespace
 
-void check_structured(const Call& call, const Form& form, Case given, bool has_infinity,
-                      const std::function<void(const StructuredProblem&)>& run) {
+std::vector<Exact> check_structured(const Call& call, const Form& form, Case given, bool has_infinity,
+                                    const std::function<void(const StructuredProblem&)>& run) {
   given = fitted(call, given);
   if (!form.c.complex) given = given.scaled(given.alpha.real(), given.beta.real());
   const int m = given.m;
@@ -134,6 +134,10 @@ void check_structured(const Call& call, const Form& form, Case given, bool has_i
   seen.expect([&](int row, int col, int item) { return Terms{output.result(row, col, item)}; });
   for (int i = 0; i < m && is_rank_update(call) && is_hermitian(call); ++i)
     EXPECT_EQ(output.result(i, i).imag(), 0);
+
+  std::vector<Exact> results(static_cast<std::size_t>(m) * n);
+  for (int i = 0; i < m * n; ++i) results[i] = output.result(i % m, i / m);
+  return results;
 }
 
 }  // namespace inlay::test

@@ -37,8 +37,8 @@ struct StructuredProblem {
 };
 
 /// c is m × n. Where the routine needs them to, n or k follow from the other extents. With `has_infinity`, an
-/// element in the middle of a trmm's b is infinite.
-void check_structured(const Call& call, const Form& form, Case given, bool has_infinity,
-                      const std::function<void(const StructuredProblem&)>& run);
+/// element in the middle of a trmm's b is infinite. Returns the first item's results.
+std::vector<Exact> check_structured(const Call& call, const Form& form, Case given, bool has_infinity,
+                                    const std::function<void(const StructuredProblem&)>& run);
 
 }  // namespace inlay::test

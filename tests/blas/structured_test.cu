@@ -1,6 +1,7 @@
 // Products with triangular, symmetric and scaled operands, and gemv.
 #include "blas/scopes.cuh"
 #include "blas/structured_case.hpp"
+#include "support/device_array.hpp"
 #include "support/product.hpp"
 
 namespace inlay::test {
@@ -110,7 +111,7 @@ __global__ void structured(P p, Side<const Real, false> d, C* seen) {
 /// extents.
 template <class What, class Who, class In, class Out = In, int Layouts = 0, int M = 0, int N = 0>
 struct Tested {
-  static void check(const Case& given, unsigned threads, bool has_infinity = false) {
+  static std::vector<Exact> check(const Case& given, unsigned threads, bool has_infinity = false) {
     using Real = detail::RealOf<In>;
     using P = Product<In, In, Out, Layouts & all_by_rows>;
     Case items = given;
@@ -118,7 +119,7 @@ struct Tested {
     const Form form{detail::type_of<In>(), detail::type_of<In>(), detail::type_of<Out>(),
                     Layouts & all_by_rows};
     SCOPED_TRACE(threads);
-    check_structured(What::call, form, items, has_infinity, [&](const StructuredProblem& problem) {
+    return check_structured(What::call, form, items, has_infinity, [&](const StructuredProblem& problem) {
       P p{};
       bind(p.a, problem.product.a);
       bind(p.b, problem.product.b);
@@ -146,10 +147,13 @@ struct Tested {
     }
   }
 
-  /// One thread, a partial warp alone, and one beside whole warps.
+  /// One thread, a partial warp alone, and one beside whole warps. FMA gives the same bits in any.
   static void sweep_blocks() {
     for (const unsigned threads : {1, 20, 80}) sweep(threads);
-    check(Case(48, 44, 4), 1024);
+    const auto results = check(Case(48, 44, 4), 1024);
+    if (sizeof(In) == sizeof(float)) {
+      EXPECT_EQ(check(Case(48, 44, 4), 3), results);
+    }
   }
 };
 
@@ -170,7 +174,7 @@ TEST(TriangleOutput, WideRunsAlongRows) {
   Tested<Do<Routine::scaled_gemm>, Group<8>, float, float, wide | rows_of_b | rows_of_c, 28, 20>::sweep(16);
 }
 TEST(TriangleOutput, IntegersInTeams) {
-  Tested<Do<Routine::gemm, Part::upper>, Team<3>, signed char, int, 0, 7, 10>::sweep(6);
+  Tested<Do<Routine::gemm, Part::upper>, Team<3>, signed char, int, 0, 3, 5>::sweep(6);
 }
 
 TEST(RankUpdate, SyrkRoundsNarrowTypesOnce) {
@@ -183,18 +187,16 @@ TEST(RankUpdate, Herk) {
   Tested<Do<Routine::herk, Part::upper>, Group<4>, Single, Single, 0, 6, 6>::sweep(8);
 }
 TEST(RankUpdate, ScaledHerk) {
-  Tested<Do<Routine::scaled_herk>, TwoWarps, Double, Double, 0, 19, 19>::sweep(128);
+  Tested<Do<Routine::scaled_herk>, TwoWarps, Double, Double, 0, 17, 17>::sweep(128);
 }
 TEST(RankUpdate, Syr2k) {
-  Tested<Do<Routine::syr2k, Part::upper>, WholeBlock<48>, float, float, rows_of_b, 13, 13>::sweep(48);
+  Tested<Do<Routine::syr2k, Part::upper>, WholeBlock<48>, float, float, rows_of_b, 9, 9>::sweep(48);
 }
 TEST(RankUpdate, Her2k) {
-  Tested<Do<Routine::her2k, Part::upper>, Group<16>, Single, Single, 0, 12, 12>::sweep(32);
+  Tested<Do<Routine::her2k, Part::upper>, AnyBlock, Single, Single, 0, 22, 22>::sweep(40);
 }
 
-TEST(Symmetric, SymmOnTheRight) {
-  Tested<Do<Routine::symm, Part::lower, true>, Warp, double, double, 0, 10, 17>::sweep(32);
-}
+TEST(Symmetric, SymmOnTheRight) { Tested<Do<Routine::symm, Part::lower, true>, AnyBlock, double>::sweep(40); }
 TEST(Symmetric, HemmOnTheLeft) {
   Tested<Do<Routine::hemm, Part::upper>, AnyBlock, Single, Single, rows_of_a, 11, 6>::sweep(33);
 }
@@ -229,9 +231,62 @@ TEST(Gemv, FewLongRowsAndManyShortOnes) {
   using ByColumns = Tested<Do<Routine::gemv>, Group<8>, double>;
   for (const Case& given : {Case(3, 1, 1000), Case(8, 1, 64).scaled(2, 0), Case(2, 1, 70).scaled(0, 2),
                             Case(0, 1, 99), Case(140, 1, 8), Case(131, 1, 5).padded(1)}) {
-    for (const unsigned threads : {5, 80}) ByRows::check(given, threads);
+    EXPECT_EQ(ByRows::check(given, 5), ByRows::check(given, 80));
     ByColumns::check(given, 16);
   }
+}
+
+TEST(TriangleOutput, PlansAboutHalfTheWorkInOneRound) {
+  for (const auto& [n, threads] : {std::pair{27, 32}, {35, 32}, {64, 128}}) {
+    const detail::PlanSide side{{}, n};
+    const detail::Plan plan = detail::plan_compact({{side, side, {}, threads, 90}, true});
+    EXPECT_LE(detail::lower_patches(n, n, plan.rows, plan.cols), threads);
+    EXPECT_LE(plan.rows * plan.cols * threads, 0.71 * n * n);
+  }
+}
+
+TEST(ScaledViews, FollowTranspositionSlicingAndConjugation) {
+  const std::vector<Half> halves(12, convert<Half>(3));
+  const std::vector<float> factors{1024.5F, 0, 2, 0, 5, 0, 7};
+  const auto d = vector<4>(factors.data(), 2);
+  EXPECT_EQ(scaled_rows(matrix<4, 3>(halves.data()), d)(0, 2), 3073.5F);
+  EXPECT_EQ(submatrix(transposed(scaled_rows(matrix<4, 3>(halves.data()), d)), 1, 2, 2, 2)(0, 1), 21);
+  EXPECT_EQ(transposed(submatrix(scaled_cols(matrix<3, 4>(halves.data()), d), 2, 1, 1, 3))(1, 0), 15);
+  const Single z{1, 2};
+  EXPECT_EQ(conjugated(scaled_cols(matrix<1, 1>(&z), vector<1>(&z)))(0, 0), (Single{-3, -4}));
+}
+
+/// Adds 10 to what lies below the diagonal, and 100 to what lies above.
+struct ByPosition {
+  INLAY_FN int operator()(int x, int row, int col) const {
+    return x + (row > col ? 10 : row < col ? 100 : 0);
+  }
+};
+
+/// The last column of `a` starts past 2³¹.
+__global__ void far_apart(signed char* memory, int leading, int* out) {
+  const auto block = this_block();
+  const auto a = matrix<4, 4>(memory, leading);
+  const auto first_row = vector<4>(memory, leading);
+  if (threadIdx.x < 16) a(threadIdx.x % 4, threadIdx.x / 4) = static_cast<signed char>(threadIdx.x % 3);
+  block.sync();
+  scal(block, 2, a);
+  const int squares = dot(block, first_row, first_row);
+  symm(block, 1, upper(transformed(a, ByPosition{})), first_row, 0, vector<4>(out + 1));
+  trmv(block, upper(a), first_row, vector<4>(out + 5));
+  syrk(block, 1, first_row, 0, lower(matrix<4, 4>(memory + 4, leading)));
+  if (threadIdx.x > 0) return;
+  out[0] = squares;
+  out[9] = memory[4 + 3 + 3LL * leading] + memory[4 + 2 + 2LL * leading];
+}
+
+TEST(Structured, OffsetsPastTwoToTheThirtyOneAndMapsThatSeeStoredPositions) {
+  constexpr int leading = 0x30000000;
+  const DeviceBytes memory(nullptr, std::size_t{3} * leading + 8);
+  const DeviceArray<int> out{std::vector<int>(10)};
+  launch(far_apart, {1, 16}, static_cast<signed char*>(memory.data()), leading, out.data());
+  // The rows of `a` are (0 2 4 0), (2 4 0 2), (4 0 2 4) and (0 2 4 0).
+  EXPECT_EQ(out.to_host(), (std::vector<int>{20, 620, 408, 208, 620, 20, 8, 8, 0, 16}));
 }
 
 }  // namespace
