@@ -59,7 +59,8 @@ __global__ void reductions(Side<T, false> xs, Side<T, false> ys, Reduced* result
   const auto x = vector(xs[item].data(), size, xs.leading);
   const auto y = vector(ys[item].data(), size, ys.leading);
   if constexpr (Shares) {
-    results[threadIdx.x] = reduce_all(scope, x, y, dynamic_shared<char>() + item * reduction_scratch_bytes());
+    results[threadIdx.x] =
+        reduce_all(scope, x, y, dynamic_shared<char>() + std::ptrdiff_t{item} * reduction_scratch_bytes());
   } else {
     results[threadIdx.x] = reduce_all(scope, x, y);
   }

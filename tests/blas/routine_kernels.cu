@@ -12,6 +12,7 @@ struct Square {
 
   __device__ auto whole() const { return matrix(data, n, n); }
   __device__ auto column() const { return vector(data, n); }
+  __device__ auto fixed() const { return matrix<70, 70>(data, n); }
 };
 
 #define ANY_BLOCK(name, T, ...)                                                  \
@@ -23,11 +24,11 @@ struct Square {
 ANY_BLOCK(gemm, float,
           gemm(block, x, transposed(a.whole()), scaled_rows(a.whole(), b.column()), x, lower(c.whole())))
 ANY_BLOCK(syrk, double, syrk(block, x, a.whole(), b.column(), x, upper(c.whole())))
-ANY_BLOCK(herk, Double, herk(block, x.real, a.whole(), x.imag, lower(c.whole())))
+ANY_BLOCK(herk, Double, herk(block, x.real, a.whole(), x.imag, lower(c.fixed())))
 ANY_BLOCK(syr2k, float, syr2k(block, x, a.whole(), b.whole(), x, lower(c.whole())))
-ANY_BLOCK(her2k, Complex<float>, her2k(block, x, a.whole(), b.whole(), x.real, lower(c.whole())))
+ANY_BLOCK(her2k, Double, her2k(block, x, a.whole(), b.whole(), x.real, lower(c.fixed())))
 ANY_BLOCK(symm, double, symm(block, x, lower(a.whole()), b.whole(), x, c.whole()))
-ANY_BLOCK(hemm, Complex<float>, hemm(block, x, b.whole(), upper(a.whole()), x, c.whole()))
+ANY_BLOCK(hemm, Double, hemm(block, x, b.whole(), upper(a.whole()), x, c.fixed()))
 ANY_BLOCK(trmm, double, trmm(block, x, upper(a.whole()), b.whole()))
 ANY_BLOCK(trmv, float, trmv(block, lower(a.whole()), b.column()))
 ANY_BLOCK(gemv, double, gemv(block, x, transposed(a.whole()), b.column(), x, c.column()))

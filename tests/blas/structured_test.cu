@@ -138,7 +138,9 @@ struct Tested {
     const auto shaped = [](int m, int n, int k) {
       return Case(M > 0 ? M : m, N > 0 ? N : n, k).scaled({1.5, -0.5}, {-2, 0.25});
     };
-    const auto as_given = [](Case given) { return detail::is_integer<Out> ? given.scaled(3, -2) : given; };
+    const auto as_given = [](const Case& given) {
+      return detail::is_integer<Out> ? given.scaled(3, -2) : given;
+    };
     for (const Case& given :
          {shaped(37, 22, 7).padded(1, 1), shaped(24, 40, 20).padded(8), shaped(5, 3, 2),
           shaped(32, 16, 8).scaled(2, 0), shaped(19, 21, 3).scaled(-1, 0), shaped(18, 9, 4).scaled(0, 2),

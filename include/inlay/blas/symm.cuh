@@ -46,15 +46,26 @@ INLAY_DEVICE auto mirrored(const T& triangle) {
   }
 }
 
+/// gemm's job, for an input whose every address takes work.
+template <class Sum>
+struct MirroredProduct : WholeProduct<Sum> {
+  template <class S, class A, class B>
+  struct Tiles : GemmTiling<WholeProduct<Sum>, S, A, B> {
+    static constexpr bool is_sparing = true;
+  };
+};
+
 template <bool Hermitian, class S, class Alpha, class A, class B, class Beta, class C>
 INLAY_DEVICE void mirrored_product(const S& scope, const Alpha& alpha, const A& a, const B& b,
                                    const Beta& beta, const C& c) {
   static_assert(is_triangle<A> != is_triangle<B>,
                 "One of the two factors is the symmetric one: pass it as lower() or upper().");
   if constexpr (is_triangle<A>) {
-    gemm(scope, alpha, mirrored<Hermitian>(a), b, beta, c);
-  } else {
-    gemm(scope, alpha, a, mirrored<Hermitian>(b), beta, c);
+    run_product<MirroredProduct<SumOf<typename A::Whole, B, C>>>(scope, alpha, mirrored<Hermitian>(a), b,
+                                                                 beta, c);
+  } else if constexpr (is_triangle<B>) {
+    run_product<MirroredProduct<SumOf<A, typename B::Whole, C>>>(scope, alpha, a, mirrored<Hermitian>(b),
+                                                                 beta, c);
   }
 }
 

@@ -28,7 +28,10 @@ INLAY_FN constexpr int compact_load_cost(const PlanSide& side, int count, int th
 
 INLAY_FN constexpr Plan plan_compact(const CompactRequest& compact) {
   const PlanRequest& request = compact.product;
-  const bool by_warps = suits_mma(request);
+  // Two copies of one instruction's sums may already be too many.
+  const bool fits =
+      compact.copies == 1 || sum_registers(request, true) >= compact.copies * request.sum.bytes();
+  const bool by_warps = fits && suits_mma(request);
   // A unit is one thread's result, or one instruction's 16 × 8 of which a thread holds four.
   const int unit_rows = by_warps ? 16 : 1;
   const int unit_cols = by_warps ? 8 : 1;

@@ -21,6 +21,7 @@ template <bool ByWarps, int Rows, int Cols, int RowRun, int ColRun>
 struct CompactTiling : Tiling<ByWarps, Rows, Cols, RowRun, ColRun, 0> {
   using Grid = Tiling<ByWarps, Rows, Cols, RowRun, ColRun, 0>;
   static constexpr bool allows_wgmma = false;
+  static constexpr bool is_sparing = true;
 
   /// Zeros at the positions of a patch that the thread of this rank holds.
   template <class T, bool Inward, class M, class N>
