@@ -164,13 +164,13 @@ TEST(Reductions, ShareAVectorThroughScratch) {
 
 TEST(Reductions, RunInEveryScope) {
   Reductions<OneThread, Single, 6>::check(6, 3);
-  Reductions<Group<4>, Half>::check(21, 40);
+  Reductions<Group<4>, BFloat16>::check(21, 40);
   Reductions<Group<32>, double, 6>::check(6, 64);
   Reductions<Team<48>, float, 40>::check(40, 96);
 }
 
 TEST(Reductions, SumNarrowTypesInFloat) {
-  const Reduced ones = Reductions<Group<2>, BFloat16>::of(std::vector<double>(512, 1), 2);
+  const Reduced ones = Reductions<Group<4>, BFloat16>::of(std::vector<double>(512, 1), 4);
   EXPECT_EQ(ones.dot.real, 512);
   EXPECT_EQ(ones.sum.real, 512);
   EXPECT_EQ(ones.asum, 512);

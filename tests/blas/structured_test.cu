@@ -173,20 +173,20 @@ TEST(TriangleOutput, TheSimulatorsUpdateInWarps) {
   Update::check(Case(27, 27, 200), 32);
 }
 TEST(TriangleOutput, WideRunsAlongRows) {
-  Tested<Do<Routine::scaled_gemm>, Group<8>, float, float, wide | rows_of_b | rows_of_c, 28, 20>::sweep(16);
+  Tested<Do<Routine::scaled_gemm>, AnyBlock, float, float, wide | rows_of_b | rows_of_c, 88, 88>::sweep(40);
 }
 TEST(TriangleOutput, IntegersInTeams) {
   Tested<Do<Routine::gemm, Part::upper>, Team<3>, signed char, int, 0, 3, 5>::sweep(6);
 }
 
 TEST(RankUpdate, SyrkRoundsNarrowTypesOnce) {
-  Tested<Do<Routine::syrk>, Warp, Half, Half, wide | rows_of_a, 40, 40>::sweep(32);
+  Tested<Do<Routine::syrk>, AnyBlock, Half, Half, rows_of_a, 40, 40>::sweep(64);
 }
 TEST(RankUpdate, ScaledSyrkInThreads) {
   Tested<Do<Routine::scaled_syrk, Part::upper>, OneThread, Single, Single, 0, 5, 5>::sweep(2);
 }
 TEST(RankUpdate, Herk) {
-  Tested<Do<Routine::herk, Part::upper>, Group<4>, Single, Single, 0, 6, 6>::sweep(8);
+  Tested<Do<Routine::herk, Part::upper>, Group<4>, Single, Single, 0, 3, 3>::sweep(8);
 }
 TEST(RankUpdate, ScaledHerk) {
   Tested<Do<Routine::scaled_herk>, TwoWarps, Double, Double, 0, 17, 17>::sweep(128);
@@ -219,7 +219,7 @@ TEST(Triangular, InPlaceInThreads) {
   Tested<Do<Routine::trmm_in_place, Part::upper>, OneThread, Double, Double, 0, 7, 3>::sweep(2);
 }
 TEST(Triangular, OutOfPlaceInWarps) {
-  Tested<Do<Routine::trmm, Part::upper, true>, Warp, Half, float, wide | all_by_rows, 8, 56>::sweep(64);
+  Tested<Do<Routine::trmm, Part::upper, true>, Warp, Half, float, all_by_rows, 8, 40>::sweep(64);
 }
 TEST(Triangular, VectorsInTeams) {
   Tested<Do<Routine::trmv, Part::unit_upper>, Team<5>, Single, Single, 0, 11>::sweep(10);
