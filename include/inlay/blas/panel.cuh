@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../core/triangle.hpp"
+#include "../ptx/opaque.cuh"
 #include "../tile/lanes.cuh"
 #include "../tile/multiply.cuh"
 
@@ -19,7 +20,7 @@ inline constexpr int most_held = (is_lanes<S>                                  ?
                                  4 / static_cast<int>(sizeof(T));
 
 /// Beyond this order, unrolled code outgrows the instruction cache, and a loop over panels is faster.
-inline constexpr int largest_unrolled = 48;
+inline constexpr int largest_unrolled = 40;
 
 /// The width of a panel of a matrix of at most `Order` rows. Wide ones make fewer passes over the matrix, but
 /// take four times the code.
@@ -28,6 +29,8 @@ INLAY_FN constexpr int panel_width() {
   constexpr int lanes = LanesOf<S>::static_size;
   constexpr int most = min<int>(most_held<S, T>, 256 / sizeof(T));
   int width = Order > 96 && S::static_size > warp_size ? 32 : 16;
+  // A block of unknown size may have 1,024 threads, and so 64 registers each.
+  if (S::static_size == 0) width = min<int>(width, (Order == unbounded && sizeof(T) == 4 ? 32 : 64) / sizeof(T));
   while (width * ceil_div(width, lanes) > most) width /= 2;
   return width;
 }
@@ -62,6 +65,27 @@ struct Panel {
   INLAY_DEVICE auto after() const { return multiple_of<divisor>(static_cast<int>(n) - start - Width); }
 };
 
+template <class I>
+INLAY_DEVICE I renewed(I integer) {
+  if constexpr (is_static<I>) {
+    return integer;
+  } else {
+    return I{ptx::opaque(static_cast<typename Facts<I>::Value>(integer))};
+  }
+}
+
+/// The same view. The multiples of its strides that a step needs are worked out again, instead of being kept
+/// in registers through every other step.
+template <class V>
+INLAY_DEVICE V afresh(const V& view) {
+  if constexpr (is_strided<typename V::LayoutType>) {
+    const auto& layout = view.layout();
+    return V(view.data(), {layout.rows(), layout.cols(), renewed(layout.row_stride), renewed(layout.col_stride)}, view.map());
+  } else {
+    return view;
+  }
+}
+
 template <class V, class Row, class Rows>
 INLAY_DEVICE auto some_rows(const V& view, Row first, Rows count) {
   return submatrix(view, first, Int<0>{}, count, view.cols());
@@ -79,7 +103,7 @@ INLAY_DEVICE auto order_of(const A& a) {
 }
 
 template <class A, class B>
-INLAY_DEVICE constexpr void check_right_sides() {
+INLAY_DEVICE constexpr auto check_right_sides() {
   static_assert(is_view<B> && may_be_equal<typename A::Rows, typename B::Rows>,
                 "The right-hand sides must have the matrix's rows: check the shapes, or use transposed().");
   static_assert(

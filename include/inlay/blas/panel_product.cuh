@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gemm_triangle.cuh"
+#include "panel.cuh"
 
 namespace inlay::detail {
 
@@ -10,13 +11,15 @@ namespace inlay::detail {
 template <class A, class B, class Sum, int Threads, int Order, bool IsTriangle>
 INLAY_FN constexpr Plan plan_panel_product() {
   PlanRequest request{plan_side<A>(), plan_side<B>(), type_of<Sum>(), Threads, INLAY_SM};
+  if (room_for(Threads, Order) == Room::least) return IsTriangle ? plan_compact({request, true}) : choose_plan(request);
   constexpr int usual = Order <= 48 ? 16 : Order <= 96 ? 32 : 64;
   if (request.a.extent == unbounded) request.a.extent = usual;
   if (request.b.extent == unbounded) request.b.extent = usual;
-  if (!suits_mma(request) && Threads % warp_size == 0 && request.b.extent >= 16) {
-    const int cols = usual == 64 && sum_registers(request, false) >= 8 * request.sum.bytes() ? 8 : 4;
-    const int rows = usual == 16 || sizeof(Sum) > (Threads == 0 ? 4 : 8) ? 2 : 4;
-    return {true, rows, cols, min(request.a.width, rows), min(request.b.width, 4)};
+  if (!suits_mma(request) && Threads % warp_size == 0 && request.b.extent >= 16 && (usual == 64 || !IsTriangle)) {
+    const int sums = sum_registers(request, false) * 4 / request.sum.bytes();
+    const int cols = usual == 64 && sums >= 32 ? 8 : 4;
+    const int rows = min(sums / cols, usual == 16 ? 2 : usual == 32 || IsTriangle ? 4 : 8);
+    return {true, max(rows, 1), cols, max(1, min(request.a.width, rows)), 4};
   }
   return IsTriangle ? plan_compact({request, true}) : choose_plan(request);
 }
@@ -38,7 +41,7 @@ struct PanelProduct : Choose<IsTriangle, LowerProduct<Sum, Terms::one>, WholePro
 /// c = beta·c - a·b, on what remains of a matrix of at most `Order` rows, or on its lower triangle.
 template <int Order, bool IsTriangle = false, class S, class A, class B, class Beta, class C>
 INLAY_DEVICE void subtract_product(const S& scope, const A& a, const B& b, Beta beta, const C& c) {
-  run_product<PanelProduct<typename C::Value, Order, IsTriangle>>(scope, -1, a, b, beta, c);
+  run_product<PanelProduct<typename C::Value, Order, IsTriangle>>(scope, -1, afresh(a), afresh(b), beta, afresh(c));
 }
 
 }  // namespace inlay::detail

@@ -87,21 +87,24 @@ INLAY_DEVICE void substitute_together(const L& lanes, const A& a, X& x) {
   }
 }
 
-/// One thread solves one column, in a block that has no whole warp.
-template <class A, class T, class B>
-INLAY_DEVICE void substitute_in_memory(T alpha, const A& a, const B& b, int col) {
+/// Each thread takes columns, and holds almost nothing.
+template <class S, class T, class A, class B, class Diagonal = ByDiagonal>
+INLAY_DEVICE void substitute_in_memory(const S& scope, T alpha, const A& a, const B& b, const Diagonal& diagonal = {}) {
   const auto n = static_cast<int>(b.rows());
   INLAY_NO_UNROLL
-  for (int step = 0; step < n; ++step) {
-    const int row = in_turn<A>(step, n);
-    T x = scale(alpha, get(b, row, col));
+  for (int col = scope.rank(); col < b.cols(); col += scope.size()) {
     INLAY_NO_UNROLL
-    for (int earlier = 0; earlier < step; ++earlier) {
-      const int k = in_turn<A>(earlier, n);
-      x = multiply_add(negate(get(a.whole, row, k)), get(b, k, col), x);
+    for (int step = 0; step < n; ++step) {
+      const int row = in_turn<A>(step, n);
+      T x = scale(alpha, get(b, row, col));
+      INLAY_UNROLL_BY(2)
+      for (int earlier = 0; earlier < step; ++earlier) {
+        const int k = in_turn<A>(earlier, n);
+        x = multiply_add(negate(get(a.whole, row, k)), get(b, k, col), x);
+      }
+      if constexpr (!A::is_unit) x = diagonal(get(a.whole, row, row)).divide(x);
+      put(b, row, col, x);
     }
-    if constexpr (!A::is_unit) x = ByDiagonal{}(get(a.whole, row, row)).divide(x);
-    put(b, row, col, x);
   }
 }
 
@@ -119,18 +122,21 @@ INLAY_DEVICE void substitute_by_threads(const S& scope, T alpha, const A& a, con
   constexpr int threads = S::static_size;
   constexpr int share =
       threads > 0 && is_static<typename B::Cols> ? ceil_div(bound_of<typename B::Cols>, max(threads, 1)) : 0;
-  const auto rows = rows_by_lane<bound, B>(this_thread(), b.rows());
-  if constexpr (share > 0 && share <= 8 && share * bound <= min(most_held<S, T>, 64)) {
-    auto x = load_scaled(alpha, b, rows, thread_axis<share, 1>(scope.rank(), Int<threads>{}, b.cols()));
+  [[maybe_unused]] const auto rows = rows_by_lane<bound, B>(this_thread(), b.rows());
+  if constexpr (threads == 0 && has_long_offsets<typename A::Whole>()) {
+    // Unrolled, the addresses would take more registers than a block of 1,024 threads has.
+    substitute_in_memory(scope, alpha, a, b, diagonal);
+  } else if constexpr (share > 0 && share <= 8 && share * bound <= min(most_held<S, T>, 64)) {
+    auto x = load_scaled(alpha, afresh(b), rows, thread_axis<share, 1>(scope.rank(), Int<threads>{}, b.cols()));
     if (!x.cols.inside(0)) return;
-    substitute_alone(a, x, diagonal);
-    store_fragment(x, b);
+    substitute_alone(a.of(afresh(a.whole)), x, diagonal);
+    store_fragment(x, afresh(b));
   } else {
     INLAY_NO_UNROLL
     for (int col = scope.rank(); col < b.cols(); col += scope.size()) {
-      auto x = load_scaled(alpha, b, rows, adjacent<1>(col));
-      substitute_alone(a, x, diagonal);
-      store_fragment(x, b);
+      auto x = load_scaled(alpha, afresh(b), rows, adjacent<1>(col));
+      substitute_alone(a.of(afresh(a.whole)), x, diagonal);
+      store_fragment(x, afresh(b));
     }
   }
 }
@@ -141,11 +147,7 @@ INLAY_DEVICE void substitute_by_lanes(const S& scope, T alpha, const A& a, const
   constexpr int bound = bound_of<typename B::Rows>;
   constexpr int size = LanesOf<S>::static_size;
   if constexpr (may_lack_lanes<S>) {
-    if (wanted && scope.size() < warp_size) {
-      INLAY_NO_UNROLL
-      for (int col = scope.rank(); col < b.cols(); col += scope.size())
-        substitute_in_memory(alpha, a, b, col);
-    }
+    if (wanted && scope.size() < warp_size) substitute_in_memory(scope, alpha, a, b);
   }
   const auto lanes = lanes_of(scope);
   const int workers = scope.size() / size;
@@ -153,9 +155,9 @@ INLAY_DEVICE void substitute_by_lanes(const S& scope, T alpha, const A& a, const
   if (worker >= workers) return;
   INLAY_NO_UNROLL
   for (int col = worker; col < b.cols(); col += workers) {
-    auto x = load_scaled(alpha, b, rows_by_lane<bound, B>(lanes, b.rows()), adjacent<1>(col));
-    substitute_together<bound>(lanes, a, x);
-    if (wanted) store_fragment(x, b);
+    auto x = load_scaled(alpha, afresh(b), rows_by_lane<bound, B>(lanes, b.rows()), adjacent<1>(col));
+    substitute_together<bound>(lanes, a.of(afresh(a.whole)), x);
+    if (wanted) store_fragment(x, afresh(b));
   }
 }
 

@@ -53,10 +53,11 @@ INLAY_DEVICE int cholesky_in_registers(const L& lanes, const A& a, const Rule& r
   };
 
   T held[count][bound];
+  const auto from = afresh(a);
   INLAY_UNROLL
   for (int r = 0; r < count; ++r) {
     INLAY_UNROLL
-    for (int j = 0; j < min(bound, (r + 1) * size); ++j) held[r][j] = holds(r, j) ? get(a, rows[r], j) : T{};
+    for (int j = 0; j < min(bound, (r + 1) * size); ++j) held[r][j] = holds(r, j) ? get(from, rows[r], j) : T{};
   }
   int good = 0;
   INLAY_UNROLL
@@ -75,11 +76,12 @@ INLAY_DEVICE int cholesky_in_registers(const L& lanes, const A& a, const Rule& r
     for (int r = top; r < count; ++r) held[r][j] = multiply(root.inverse, held[r][j]);
     if (lanes.rank() == j % size) held[top][j] = convert<T>(root.value);
   }
+  const auto to = afresh(a);
   INLAY_UNROLL
   for (int r = 0; r < count; ++r) {
     INLAY_UNROLL
     for (int j = 0; j < min(bound, (r + 1) * size); ++j) {
-      if (holds(r, j)) put(a, rows[r], j, held[r][j]);
+      if (holds(r, j)) put(to, rows[r], j, held[r][j]);
     }
   }
   return good;

@@ -11,13 +11,13 @@ template <class S, class A, class P>
 INLAY_DEVICE void lu_by_panels(const S& scope, const A& a, const P& pivots) {
   using T = typename A::Value;
   constexpr int order = bound_of<typename A::Rows>;
-  constexpr int width = panel_width<S, T, order>();
+  constexpr int width = min(panel_width<S, T, order>(), order <= 128 ? 16 : 32);
   INLAY_NO_UNROLL
   for (Panel<width, typename A::Rows> panel{0, a.rows()};; panel.start += width) {
     lu_of_panel<order>(scope, submatrix(a, panel.first(), panel.first(), panel.from_here(), panel.size()),
                        pivots, panel.start);
     scope.sync();
-    swap_rows_beside(scope, a, pivots, panel);
+    swap_rows_beside(scope, afresh(a), pivots, panel);
     if (panel.after() <= 0) return;
     scope.sync();
     const auto right = submatrix(a, panel.first(), panel.end(), Int<width>{}, panel.after());

@@ -97,7 +97,7 @@ class WarpsExchange {
  public:
   /// The first `warps` hold rows.
   INLAY_DEVICE WarpsExchange(const S& scope, const A& panel, int warps)
-      : scope_(scope), panel_(panel), warps_(warps), warp_(warp_of(scope)) {}
+      : scope_(scope), panel_(afresh(panel)), warps_(warps), warp_(warp_of(scope)) {}
 
   INLAY_DEVICE int rank() const { return scope_.rank(); }
   INLAY_DEVICE void sync() const { scope_.sync(); }
@@ -170,7 +170,7 @@ INLAY_DEVICE int lu_in_registers(Exchange exchange, const Rows& rows, const A& a
   using T = typename A::Value;
   constexpr int count = Rows::count;
   constexpr int width = bound_of<typename A::Cols>;
-  auto held = load_fragment<Outside::zero>(a, rows, columns_from<width, A>(0, a.cols()));
+  auto held = load_fragment<Outside::zero>(afresh(a), rows, columns_from<width, A>(0, a.cols()));
   int positions[count];
   INLAY_UNROLL
   for (int r = 0; r < count; ++r) positions[r] = rows.inside(r) ? rows[r] : -1;
@@ -215,7 +215,7 @@ INLAY_DEVICE int lu_in_registers(Exchange exchange, const Rows& rows, const A& a
         adjacent<1>(positions[r]), held.cols, {}};
     INLAY_UNROLL
     for (int j = 0; j < width; ++j) row.at[0][j] = held.at[r][j];
-    if (rows.inside(r)) store_fragment(row, a);
+    if (rows.inside(r)) store_fragment(row, afresh(a));
   }
   return info;
 }
@@ -265,7 +265,7 @@ template <int Order, class S, class A, class P>
 INLAY_DEVICE void lu_of_panel(const S& scope, const A& a, const P& pivots, int first) {
   constexpr int lanes = LanesOf<S>::static_size;
   constexpr int width = bound_of<typename A::Cols>;
-  constexpr int most = min(most_held<S, typename A::Value> / width, lanes < warp_size ? 8 : 4);
+  constexpr int most = min(most_held<S, typename A::Value> / width, lanes < warp_size ? 8 : room_for(S::static_size, Order) == Room::least ? 1 : 4);
   constexpr int by_lanes = min(Order, is_lanes<S> || Order <= min(most, 2) * lanes ? most * lanes : lanes);
   if constexpr (is_lanes<S> && lanes >= width && by_lanes > 2 * lanes) {
     if (a.rows() <= lanes) return static_cast<void>(lu_by_lanes<lanes>(scope, a, pivots, first));

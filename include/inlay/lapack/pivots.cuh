@@ -7,7 +7,7 @@
 namespace inlay::detail {
 
 template <class P, class N>
-INLAY_DEVICE constexpr void check_pivots() {
+INLAY_DEVICE constexpr auto check_pivots() {
   static_assert(is_view<P> && is_one<typename P::Cols> && is_integer<typename P::Value> &&
                     may_be_equal<typename P::Rows, N>,
                 "Pivots are an inlay::vector of integers, one for each row.");
@@ -71,7 +71,7 @@ INLAY_DEVICE void swap_rows_beside(const S& scope, const A& a, const P& pivots,
     // A warp makes all the moves of a column at once, and so stays within a few lines of memory.
     if (scope.size() >= warp_size) {
       constexpr int moves_each = ceil_div(2 * Width, warp_size);
-      constexpr int together = max<int>(1, 32 / sizeof(typename A::Value));
+      constexpr int together = max<int>(1, (S::static_size == 0 ? 16 : 32) / sizeof(typename A::Value));
       const int warps = scope.size() / warp_size;
       const int warp = warp_of(scope);
       if (warp >= warps) return;

@@ -11,7 +11,7 @@ template <class S>
 inline constexpr bool is_lanes = S::static_size == 1 || is_same<typename S::BarrierType, LaneBarrier>;
 
 template <class S>
-INLAY_DEVICE constexpr void check_barrier() {
+INLAY_DEVICE constexpr auto check_barrier() {
   static_assert(S::static_size == 1 || !is_same<typename S::BarrierType, NoBarrier>,
                 "This routine synchronises its threads, which a team cannot: use a group, warps or a block.");
 }

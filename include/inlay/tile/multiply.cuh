@@ -68,7 +68,7 @@ INLAY_DEVICE void multiply_patch(Sums& sums, const A& a, const B& b, K k, [[mayb
     if (is_placed_for_wgmma(a) && is_placed_for_wgmma(b)) return wgmma_accumulate(sums, a, b);
   }
   if constexpr (Tiles::by_warps && Engine::exists) {
-    constexpr int when_tight = !Tiles::is_sparing ? 4 : is_complex<typename Sums::Value> ? 1 : 2;
+    constexpr int when_tight = is_complex<typename Sums::Value> ? 1 : Tiles::is_sparing ? 2 : 4;
     mma_accumulate<Engine, room == Room::ample   ? 64
                            : room == Room::tight ? when_tight
                                                  : 1>(sums, a, b, k, rank % warp_size);

@@ -124,7 +124,7 @@ int team_for(const SolveSignature& s) {
                                 : lanes,
                     std::min(lanes, at_least(bytes / 512)));
   }
-  return std::min(s.sides < 4 && bytes <= 10 * 1024 ? 16 : lanes, at_least(ceil_div(bytes, 256)));
+  return std::min(s.sides < 4 && bytes <= 8 * 1024 ? 16 : lanes, at_least(ceil_div(bytes, 256)));
 }
 
 /// Whole warps, and if there is room, items that end on a sector of 32 bytes.
@@ -178,7 +178,9 @@ SolveSignature staged_signature(const SolveProblem& problem) {
 
 SolveSignature direct_signature(const SolveProblem& problem) {
   SolveSignature s = signature_with(problem, false);
-  s.team = s.n > 0 && (is_cholesky(s.routine) || !has_info(s.routine) || s.n <= 128) ? 128 : 256;
+  // Only Cholesky has no step that wants a thread for each row or column.
+  const int wide = s.n == 0 || s.n > 128 ? 256 : 128;
+  s.team = is_cholesky(s.routine) && s.n > 0 && (!has_b(s.routine) || problem.b.cols <= lanes) ? wide / 2 : wide;
   if (s.n > 0) {
     s.a_leading = known_leading(problem.a, s.a.order);
     s.b_leading = known_leading(problem.b, s.b.order);
