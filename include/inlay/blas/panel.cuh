@@ -30,7 +30,8 @@ INLAY_FN constexpr int panel_width() {
   constexpr int most = min<int>(most_held<S, T>, 256 / sizeof(T));
   int width = Order > 96 && S::static_size > warp_size ? 32 : 16;
   // A block of unknown size may have 1,024 threads, and so 64 registers each.
-  if (S::static_size == 0) width = min<int>(width, (Order == unbounded && sizeof(T) == 4 ? 32 : 64) / sizeof(T));
+  if (S::static_size == 0)
+    width = min<int>(width, (Order == unbounded && sizeof(T) == 4 ? 32 : 64) / sizeof(T));
   while (width * ceil_div(width, lanes) > most) width /= 2;
   return width;
 }
@@ -80,7 +81,9 @@ template <class V>
 INLAY_DEVICE V afresh(const V& view) {
   if constexpr (is_strided<typename V::LayoutType>) {
     const auto& layout = view.layout();
-    return V(view.data(), {layout.rows(), layout.cols(), renewed(layout.row_stride), renewed(layout.col_stride)}, view.map());
+    return V(view.data(),
+             {layout.rows(), layout.cols(), renewed(layout.row_stride), renewed(layout.col_stride)},
+             view.map());
   } else {
     return view;
   }

@@ -89,7 +89,8 @@ INLAY_DEVICE void substitute_together(const L& lanes, const A& a, X& x) {
 
 /// Each thread takes columns, and holds almost nothing.
 template <class S, class T, class A, class B, class Diagonal = ByDiagonal>
-INLAY_DEVICE void substitute_in_memory(const S& scope, T alpha, const A& a, const B& b, const Diagonal& diagonal = {}) {
+INLAY_DEVICE void substitute_in_memory(const S& scope, T alpha, const A& a, const B& b,
+                                       const Diagonal& diagonal = {}) {
   const auto n = static_cast<int>(b.rows());
   INLAY_NO_UNROLL
   for (int col = scope.rank(); col < b.cols(); col += scope.size()) {
@@ -127,7 +128,8 @@ INLAY_DEVICE void substitute_by_threads(const S& scope, T alpha, const A& a, con
     // Unrolled, the addresses would take more registers than a block of 1,024 threads has.
     substitute_in_memory(scope, alpha, a, b, diagonal);
   } else if constexpr (share > 0 && share <= 8 && share * bound <= min(most_held<S, T>, 64)) {
-    auto x = load_scaled(alpha, afresh(b), rows, thread_axis<share, 1>(scope.rank(), Int<threads>{}, b.cols()));
+    auto x =
+        load_scaled(alpha, afresh(b), rows, thread_axis<share, 1>(scope.rank(), Int<threads>{}, b.cols()));
     if (!x.cols.inside(0)) return;
     substitute_alone(a.of(afresh(a.whole)), x, diagonal);
     store_fragment(x, afresh(b));

@@ -39,7 +39,8 @@ INLAY_DEVICE int cholesky(const S& scope, const A& whole, const Rule& rule) {
     if (n <= 0) return 0;
     const auto a = with_extents(whole, n, n);
     constexpr int most = sizeof(typename A::Value) == 4 ? largest_unrolled : warp_size;
-    constexpr bool fits = bound <= most && held_of_triangle(min(bound, most), LanesOf<S>::static_size) <= most_held<S, typename A::Value>;
+    constexpr bool fits = bound <= most && held_of_triangle(min(bound, most), LanesOf<S>::static_size) <=
+                                               most_held<S, typename A::Value>;
     int good = 0;
     if constexpr (fits && is_lanes<S>) {
       good = cholesky_in_registers(scope, a, rule);

@@ -57,7 +57,8 @@ INLAY_DEVICE int cholesky_in_registers(const L& lanes, const A& a, const Rule& r
   INLAY_UNROLL
   for (int r = 0; r < count; ++r) {
     INLAY_UNROLL
-    for (int j = 0; j < min(bound, (r + 1) * size); ++j) held[r][j] = holds(r, j) ? get(from, rows[r], j) : T{};
+    for (int j = 0; j < min(bound, (r + 1) * size); ++j)
+      held[r][j] = holds(r, j) ? get(from, rows[r], j) : T{};
   }
   int good = 0;
   INLAY_UNROLL

@@ -265,7 +265,10 @@ template <int Order, class S, class A, class P>
 INLAY_DEVICE void lu_of_panel(const S& scope, const A& a, const P& pivots, int first) {
   constexpr int lanes = LanesOf<S>::static_size;
   constexpr int width = bound_of<typename A::Cols>;
-  constexpr int most = min(most_held<S, typename A::Value> / width, lanes < warp_size ? 8 : room_for(S::static_size, Order) == Room::least ? 1 : 4);
+  constexpr int most =
+      min(most_held<S, typename A::Value> / width, lanes < warp_size                                ? 8
+                                                   : room_for(S::static_size, Order) == Room::least ? 1
+                                                                                                    : 4);
   constexpr int by_lanes = min(Order, is_lanes<S> || Order <= min(most, 2) * lanes ? most * lanes : lanes);
   if constexpr (is_lanes<S> && lanes >= width && by_lanes > 2 * lanes) {
     if (a.rows() <= lanes) return static_cast<void>(lu_by_lanes<lanes>(scope, a, pivots, first));

@@ -180,7 +180,8 @@ SolveSignature direct_signature(const SolveProblem& problem) {
   SolveSignature s = signature_with(problem, false);
   // Only Cholesky has no step that wants a thread for each row or column.
   const int wide = s.n == 0 || s.n > 128 ? 256 : 128;
-  s.team = is_cholesky(s.routine) && s.n > 0 && (!has_b(s.routine) || problem.b.cols <= lanes) ? wide / 2 : wide;
+  s.team =
+      is_cholesky(s.routine) && s.n > 0 && (!has_b(s.routine) || problem.b.cols <= lanes) ? wide / 2 : wide;
   if (s.n > 0) {
     s.a_leading = known_leading(problem.a, s.a.order);
     s.b_leading = known_leading(problem.b, s.b.order);
