@@ -66,7 +66,8 @@ CASE(GlassReductions, BlocksStoreTheirResult, any_block, (),
       m.a[50] = std::sqrt(sum_of(9, [&](int k) { return in.a[50 + k] * in.a[50 + k]; }));
       m.a[60] = std::abs(in.a[60])))
 CASE(GlassReductions, IamaxPassesOverNan, any_block, (m.a[0] = not_a_number, m.a[35] = -3, m.a[38] = 3),
-     (glass::iamax(40, m.a, m.indices(), m.c, m.b); glass::iamax_lowmem<float, 1>(m.a, m.indices() + 1, m.c + 1)),
+     (glass::iamax(40, m.a, m.indices(), m.c, m.b);
+      glass::iamax_lowmem<float, 1>(m.a, m.indices() + 1, m.c + 1)),
      (set(m.ints, {35, 0}); set(m.c, {3, 0})))
 CASE(GlassReductions, ValuesOfABlocksThreads, any_block, (),
      (__shared__ float scratch[3]; const auto block = this_block();
@@ -78,12 +79,14 @@ CASE(GlassReductions, WarpsReturnTheirResult, one_warp, (set(m.a, {3, -4})),
      (const float lane = threadIdx.x;
       m.c[threadIdx.x] = glass::warp::nrm2(2, m.a) + 10 * glass::warp::asum<float, 2>(m.a) +
                          100 * glass::warp::dot(2, m.a, m.a) + 1000 * glass::block::warp::iamax(2, m.a);
-      m.b[threadIdx.x] = glass::warp::reduce(lane) + glass::warp::reduce_max(lane) * glass::warp::reduce_min(-lane)),
+      m.b[threadIdx.x] = glass::warp::reduce(lane) +
+                         glass::warp::reduce_max(lane) * glass::warp::reduce_min(-lane)),
      (for (int i = 0; i < 32; ++i) m.c[i] = 5 + 70 + 2500 + 1000, m.b[i] = 496 - 31 * 31))
 
 CASE(GlassProducts, Strided, any_block, (),
      (glass::gemm_strided<float, 2, 3, 4, 5, 6>(2.f, m.a, m.b, m.c);
-      glass::gemv_strided<float, 2, 4, 5>(2.f, m.a, m.b, 3.f, m.c + 10); glass::ger(2, 3, 2.f, m.a, m.b, m.c + 20);
+      glass::gemv_strided<float, 2, 4, 5>(2.f, m.a, m.b, 3.f, m.c + 10);
+      glass::ger(2, 3, 2.f, m.a, m.b, m.c + 20);
       glass::dimm<float, true>(2, 3, 2.f, m.a, m.c + 30, m.c + 30)),
      (for_each(2, 3, [&](int i, int j) {
        m.c[i + 2 * j] = 2 * sum_of(4, [&](int k) { return in.a[i + 5 * k] * in.b[k + 6 * j]; });
@@ -92,7 +95,8 @@ CASE(GlassProducts, Strided, any_block, (),
      })))
 CASE(GlassProducts, RankUpdates, any_block, (),
      (glass::syrk<float, 3, 2, FillMode::Upper, true, true>(2.f, m.a, 3.f, m.c);
-      glass::syr2k<float, 3, 2>(2.f, m.a, m.b, 3.f, m.c + 10); glass::syrk_reduced<float, 2, 3, true>(1.f, m.a, m.c + 20)),
+      glass::syr2k<float, 3, 2>(2.f, m.a, m.b, 3.f, m.c + 10);
+      glass::syrk_reduced<float, 2, 3, true>(1.f, m.a, m.c + 20)),
      (for_each(3, 3, [&](int i, int j) {
        const auto times = [&](const float* x, const float* y) {
          return sum_of(2, [&](int k) { return x[i + 3 * k] * y[j + 3 * k]; });
@@ -109,11 +113,11 @@ CASE(GlassProducts, Triangles, any_block, (set(m.a, {2, not_a_number, 3, 5}); se
       glass::trsm<float, 2, 2, FillMode::Upper, Diag::NonUnit, true>(m.a, m.b)),
      (set(m.c, {16, 26, 36, 58, 2, 10, 6, 26, 8, 10, 8, 10}); set(m.b, {0.5f, 0.1f, 1.5f, -0.1f, 8, 10})))
 CASE(GlassProducts, SegmentsAndIndices, any_block, (set(m.ints, {8, 0, 1, 0, 0, 0, 4, 4})),
-     (glass::gemv_segmented<float, 2, 3, 4, true, true>(2, m.ints, m.ints + 2, m.ints, m.a, m.b, m.c, 2.f, 3.f,
-                                                        m.ints + 6, m.b, m.a);
+     (glass::gemv_segmented<float, 2, 3, 4, true, true>(2, m.ints, m.ints + 2, m.ints, m.a, m.b, m.c,
+                                                        2.f, 3.f, m.ints + 6, m.b, m.a);
       glass::gemm_batched_indexed<float, 2, true>(2, m.ints, m.ints + 2, m.ints + 2, m.a, m.b, m.c + 20);
-      glass::gemv_segmented<float, 1, 1, 1, false, false, true>(2, m.ints + 6, m.ints + 6, m.ints + 4, m.a, m.b,
-                                                                m.c + 30, 2.f)),
+      glass::gemv_segmented<float, 1, 1, 1, false, false, true>(2, m.ints + 6, m.ints + 6, m.ints + 4, m.a,
+                                                                m.b, m.c + 30, 2.f)),
      (for_each(3, 2, [&](int i, int s) {
         float& y = m.c[in.ints[s] + i];
         y = 3 * y + in.a[s] * in.b[4 + i] +
@@ -134,11 +138,14 @@ CASE(GlassCholesky, Regularized, any_block,
      (set(m.a, {2, 1, 7, 3, 2, 1, 7, 3}); set(m.b, {1, 2, 1, 2, 2, 4, 1, 2}); m.ints[0] = 0))
 CASE(GlassCholesky, FailureLeavesNan, one_warp, (set(m.a, {4, 2, 7, -1, 4, 2, 7, -1})),
      (glass::warp::posv<float, 2>(m.a, m.b); glass::warp::potrf<float, 2, true>(m.a + 4, m.ints)),
-     (set(m.a, {2, 1, 7, not_a_number, 2, 1, 7, not_a_number}); m.b[0] = m.b[1] = not_a_number, m.ints[0] = 1))
+     (set(m.a, {2, 1, 7, not_a_number, 2, 1, 7, not_a_number});
+      m.b[0] = m.b[1] = not_a_number, m.ints[0] = 1))
 CASE(GlassLu, PivotsCountFromZero, any_block, (set(m.a, {1, 2, 3, 4}); set(m.b, {7, 10, 5, 11})),
      (glass::gesv<float, 2, 1, true>(m.a, m.indices(), m.b, m.ints + 2);
-      glass::getrs<float, 2, 1, true>(m.a, m.indices(), m.b + 2); glass::laswp<float>(m.indices(), 0, 1, m.c)),
-     (set(m.a, {2, 0.5f, 4, 1}); set(m.b, {1, 2, 1, 2}); set(m.ints, {1, 1, 0}); set(m.c, {in.c[1], in.c[0]})))
+      glass::getrs<float, 2, 1, true>(m.a, m.indices(), m.b + 2);
+      glass::laswp<float>(m.indices(), 0, 1, m.c)),
+     (set(m.a, {2, 0.5f, 4, 1}); set(m.b, {1, 2, 1, 2}); set(m.ints, {1, 1, 0});
+      set(m.c, {in.c[1], in.c[0]})))
 CASE(GlassLu, Failures, any_block, (set(m.a, {1, 2, 2, 4, not_a_number})),
      (glass::gesv<float, 2, 1, true>(m.a, m.indices(), m.b, m.ints + 2);
       glass::getrf<float, 1, true>(m.a + 4, m.indices() + 3, m.ints + 4)),
@@ -148,7 +155,8 @@ CASE(GlassLdlt, PivotsAndInertia, any_block, (set(m.a, {0, 0, 1, 7, 2, 0, 7, 7, 
       glass::ldlt_solve<float, 3>(m.a, m.b, m.ints)),
      (set(m.a, {0, 1, 0, 7, 0, 0, 7, 7, 2}); set(m.b, {1, 2, 3}); set(m.ints, {-3, -3, 2, 0, 2, 1, 0})))
 CASE(GlassLdlt, InAThread, one_thread, (set(m.a, {2, 4, 7, 5}); set(m.b, {10, 14})),
-     (glass::thread::ldlt<float, 2, true>(m.a, m.ints, m.ints + 1); glass::thread::ldlt_solve<float, 2>(m.a, m.b)),
+     (glass::thread::ldlt<float, 2, true>(m.a, m.ints, m.ints + 1);
+      glass::thread::ldlt_solve<float, 2>(m.a, m.b)),
      (set(m.a, {2, 2, 7, -3}); set(m.b, {1, 2}); set(m.ints, {0, 1, 1, 0})))
 CASE(GlassInverse, Buffers, any_block,
      (set(m.a, {1, 2, 3, 4, 1, 0, 0, 1}); set(m.b, {0, 2, 4, 0, 1, 0, 0, 1}); set(m.c, {1, 2, 3, 4})),
@@ -160,7 +168,8 @@ CASE(GlassInverse, Buffers, any_block,
 
 CASE(GlassNvidia, Products, (std::vector<dim3>{12, 40}), (),
      (glass::nvidia::gemm<float, 2, 3, 4, 0, layout::row_major>(2.f, m.a, m.b, 0.f, m.c, nullptr);
-      glass::nvidia::gemm_strided_batched_1d<float, 2, 3, 4, 2, 6, 13, 7, layout::row_major>(2.f, m.a, m.b, 0.f, m.c + 10);
+      glass::nvidia::gemm_strided_batched_1d<float, 2, 3, 4, 2, 6, 13, 7, layout::row_major>(
+          2.f, m.a, m.b, 0.f, m.c + 10);
       glass::nvidia::gemv<float, 2, 4, 0, layout::row_major>(2.f, m.a, m.b, 0.f, m.c + 30, nullptr);
       glass::nvidia::dot<float, 4>(m.a, m.b, m.c + 32, m.c + 33)),
      (for_each(6, 2, [&](int e, int item) {
@@ -170,13 +179,15 @@ CASE(GlassNvidia, Products, (std::vector<dim3>{12, 40}), (),
       });
       set(m.c + 30, {m.c[0], m.c[1], m.c[0] / 2})))
 CASE(GlassNvidia, Solvers, any_block, (set(m.a, {1, 2, 3, 4, 4, 2, 7, 10}); set(m.b, {7, 10, 1, 3.5f})),
-     (glass::nvidia::gesv_no_pivot<float, 2, 1>(m.a, m.b, nullptr); glass::nvidia::potrf<float, 2>(m.a + 4, nullptr);
+     (glass::nvidia::gesv_no_pivot<float, 2, 1>(m.a, m.b, nullptr);
+      glass::nvidia::potrf<float, 2>(m.a + 4, nullptr);
       glass::nvidia::trsm<float, 2, 1>(2.f, m.a + 4, m.b + 2, nullptr)),
      (set(m.a, {1, 2, 3, -2, 2, 1, 7, 3}); set(m.b, {1, 2, 1, 2})))
 
 // nvcc takes long over solvers of run-time order, and tests/lapack has it compile them.
 #if defined(INLAY_SIMULATED)
-CASE(GlassSeveral, Matrices, any_block, (set(m.a, {4, 2, 7, 10, 9}); set(m.b, {1, 2, 3, 4, 1, 0, 0, 1, 4, 1})),
+CASE(GlassSeveral, Matrices, any_block,
+     (set(m.a, {4, 2, 7, 10, 9}); set(m.b, {1, 2, 3, 4, 1, 0, 0, 1, 4, 1})),
      (glass::potrf(2, 1, 2, m.a, m.a + 4); glass::inv(2, 1, 2, m.b, m.b + 8, m.c)),
      (set(m.a, {2, 1, 7, 3, 3}); set(m.b, {1, 0, 0, 1, -2, 1, 1.5f, -0.5f, 1, 0.25f})))
 #endif

@@ -79,7 +79,8 @@ INLAY_GLASS_BOTH(ALL, axpy, N, (), (T alpha, const T* x, T* y),
 INLAY_GLASS_BOTH(BLOCK, axpy, N, (), (T alpha, const T* x, const T* y, T* z),
                  inlay::axpy(scope, alpha, inlay::vector(x, n), inlay::vector(y, n), inlay::vector(z, n)))
 INLAY_GLASS_BOTH(BLOCK, axpby, N, (), (T alpha, const T* x, T beta, const T* y, T* z),
-                 inlay::axpby(scope, alpha, inlay::vector(x, n), beta, inlay::vector(y, n), inlay::vector(z, n)))
+                 inlay::axpby(scope, alpha, inlay::vector(x, n), beta, inlay::vector(y, n),
+                              inlay::vector(z, n)))
 INLAY_GLASS_BOTH(ALL, copy, N, (), (const T* x, T* y),
                  detail::move(scope, inlay::vector(x, n), inlay::vector(y, n)))
 INLAY_GLASS_BOTH(BLOCK, copy, N, (), (T alpha, const T* x, T* y),
@@ -87,7 +88,8 @@ INLAY_GLASS_BOTH(BLOCK, copy, N, (), (T alpha, const T* x, T* y),
 INLAY_GLASS_BOTH(ALL, scal, N, (), (T alpha, T* x), inlay::scal(scope, alpha, inlay::vector(x, n)))
 INLAY_GLASS_BOTH(BLOCK, scal, N, (), (T alpha, const T* x, T* y),
                  inlay::axpby(scope, alpha, inlay::vector(x, n), T{}, inlay::vector(y, n)))
-INLAY_GLASS_BOTH(BLOCK, swap, N, (), (T* x, T* y), inlay::swap(scope, inlay::vector(x, n), inlay::vector(y, n)))
+INLAY_GLASS_BOTH(BLOCK, swap, N, (), (T* x, T* y),
+                 inlay::swap(scope, inlay::vector(x, n), inlay::vector(y, n)))
 INLAY_GLASS_BOTH(BLOCK, set_const, N, (), (T alpha, T* x), detail::fill(scope, alpha, inlay::vector(x, n)))
 INLAY_GLASS_BOTH(BLOCK, clip, N, (), (T* x, const T* l, const T* u), detail::clip(scope, n, x, l, u))
 INLAY_GLASS_BOTH(ALL, rot, N, (), (T* x, T* y, T c, T s),
@@ -103,10 +105,12 @@ INLAY_GLASS_RUN_TIME(BLOCK, add_identity_partial, N, (), (T* a, T alpha, unsigne
                      detail::shift_diagonal(scope, n, a, alpha, count))
 INLAY_GLASS_FIXED(BLOCK, add_identity_partial, N, (unsigned Count,), (T* a, T alpha),
                   detail::shift_diagonal(scope, n, a, alpha, Count))
-INLAY_GLASS_FIXED(ALL, axpy_strided, MN, (unsigned LeadingY, unsigned LeadingX = M,), (T alpha, const T* x, T* y),
+INLAY_GLASS_FIXED(ALL, axpy_strided, MN, (unsigned LeadingY, unsigned LeadingX = M,),
+                  (T alpha, const T* x, T* y),
                   inlay::axpy(scope, alpha, inlay::matrix(x, m, n, inlay::Int<LeadingX>{}),
                               inlay::matrix(y, m, n, inlay::Int<LeadingY>{})))
-INLAY_GLASS_FIXED(ALL, copy_strided, MN, (unsigned LeadingY, unsigned LeadingX = M,), (T alpha, const T* x, T* y),
+INLAY_GLASS_FIXED(ALL, copy_strided, MN, (unsigned LeadingY, unsigned LeadingX = M,),
+                  (T alpha, const T* x, T* y),
                   inlay::axpby(scope, alpha, inlay::matrix(x, m, n, inlay::Int<LeadingX>{}), T{},
                                inlay::matrix(y, m, n, inlay::Int<LeadingY>{})))
 // clang-format on

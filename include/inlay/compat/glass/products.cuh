@@ -81,7 +81,8 @@ INLAY_DEVICE auto row_times(const A& a, int row, const X& x) {
 #define INLAY_GLASS_SYRK_FLAGS FillMode Fill = FillMode::Full, bool Transpose = false, bool RowMajor = false,
 
 // clang-format off
-INLAY_GLASS_UPDATE(BOTH, ALL, gemv, MN, (bool Transpose = false, bool RowMajor = false,), (const T* a, const T* x),
+INLAY_GLASS_UPDATE(BOTH, ALL, gemv, MN, (bool Transpose = false, bool RowMajor = false,),
+                   (const T* a, const T* x),
                    detail::gemv, detail::op<Transpose>(detail::dense<RowMajor>(a, m, n)), x)
 INLAY_GLASS_UPDATE(FIXED, BLOCK_WARP, gemv_reduced, MN, (bool Transpose = false,), (const T* a, const T* x),
                    detail::gemv, detail::op<Transpose>(inlay::matrix(a, m, n)), x)
@@ -92,7 +93,7 @@ INLAY_GLASS_BOTH(BLOCK, ger, MN, (), (T alpha, const T* x, const T* y, T* a),
 INLAY_GLASS_BOTH(BLOCK, trmv, N, (INLAY_GLASS_TRIANGLE_FLAGS), (const T* a, const T* x, T* y),
                  inlay::trmv(scope, detail::triangle<Fill, Diagonal, Transpose>(a, n), inlay::vector(x, n),
                              inlay::vector(y, n)))
-// In place. GLASS's scratch ends with the product in it too, and programs that pass a non-const x rely on that.
+// In place, for an x that is not const. As in GLASS, the scratch ends with the product in it too.
 INLAY_GLASS_BOTH(BLOCK, trmv, N, (INLAY_GLASS_TRIANGLE_FLAGS), (const T* a, T* x, T* scratch),
                  inlay::trmv(inlay::this_block(), detail::triangle<Fill, Diagonal, Transpose>(a, n),
                              inlay::vector(x, n), inlay::vector(scratch, n)),
@@ -113,7 +114,8 @@ INLAY_GLASS_RUN_TIME(BLOCK, gemm_dispatch, MNK, (int Tile = 8,),
                      (T alpha, const T* a, const T* b, T beta, T* c, T* = nullptr, T* = nullptr),
                      detail::gemm(scope, alpha, inlay::matrix(a, m, k), inlay::matrix(b, k, n), beta, c))
 
-INLAY_GLASS_UPDATE(BOTH, ALL, syrk, NK, (INLAY_GLASS_SYRK_FLAGS), (const T* a), (detail::syrk<Fill, RowMajor>),
+INLAY_GLASS_UPDATE(BOTH, ALL, syrk, NK, (INLAY_GLASS_SYRK_FLAGS), (const T* a),
+                   (detail::syrk<Fill, RowMajor>),
                    detail::dense<Transpose != RowMajor>(a, n, k))
 INLAY_GLASS_UPDATE(BOTH, ALL, syr2k, NK, (INLAY_GLASS_SYRK_FLAGS), (const T* a, const T* b),
                    (detail::syr2k<Fill, RowMajor>), detail::dense<Transpose != RowMajor>(a, n, k),

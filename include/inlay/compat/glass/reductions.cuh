@@ -137,8 +137,10 @@ INLAY_GLASS_RUN_TIME(BLOCK, asum_lowmem, N, (), (const T* x, T* out),
 INLAY_GLASS_BOTH(BLOCK, asum_fast, N, (), (T* x, T*), detail::asum_into(scope, inlay::vector(x, n), x))
 INLAY_GLASS_BOTH(BLOCK, infnorm, N, (), (T* x), detail::infnorm(scope, n, x))
 INLAY_GLASS_BOTH(BLOCK, iamax, N, (), (const T* x, unsigned* out, T*), detail::iamax_into(scope, n, x, out))
-INLAY_GLASS_BOTH(BLOCK, iamax_fast, N, (), (const T* x, unsigned* out, T*), detail::iamax_into(scope, n, x, out))
-INLAY_GLASS_BOTH(BLOCK, iamax_lowmem, N, (), (const T* x, unsigned* out), detail::iamax_into(scope, n, x, out))
+INLAY_GLASS_BOTH(BLOCK, iamax_fast, N, (), (const T* x, unsigned* out, T*),
+                 detail::iamax_into(scope, n, x, out))
+INLAY_GLASS_BOTH(BLOCK, iamax_lowmem, N, (), (const T* x, unsigned* out),
+                 detail::iamax_into(scope, n, x, out))
 INLAY_GLASS_BOTH(BLOCK, iamax, N, (), (const T* x, unsigned* out, T* value, T*),
                  detail::iamax_into(scope, n, x, out, value))
 INLAY_GLASS_BOTH(BLOCK, iamax_fast, N, (), (const T* x, unsigned* out, T* value, T*),

@@ -218,7 +218,8 @@ INLAY_DEVICE void inv_dense(const S& scope, N n, T* a, T* inverse) {
 INLAY_GLASS_BOTH(ALL, trsv, N, (INLAY_GLASS_TRIANGLE_FLAGS), (const T* a, T* x),
                  inlay::trsv(scope, detail::triangle<Fill, Diagonal, Transpose>(a, n), inlay::vector(x, n)))
 INLAY_GLASS_BOTH(ALL, trsm, NK, (INLAY_GLASS_TRIANGLE_FLAGS), (const T* a, T* b),
-                 inlay::trsm(scope, 1, detail::triangle<Fill, Diagonal, Transpose>(a, n), inlay::matrix(b, n, k)))
+                 inlay::trsm(scope, 1, detail::triangle<Fill, Diagonal, Transpose>(a, n),
+                             inlay::matrix(b, n, k)))
 
 INLAY_GLASS_BOTH(ALL, potrf, N, (bool Check = false,), (T* a, int* failure = nullptr),
                  detail::potrf<Check>(scope, n, a, failure))
@@ -231,24 +232,31 @@ INLAY_GLASS_RUN_TIME(BLOCK, potrs, N, (), (const T* l, T* b),
                      inlay::potrs(scope, detail::triangle(l, n), inlay::vector(b, n)))
 INLAY_GLASS_RUN_TIME(BLOCK, posv, N, (), (T* a, T* b), detail::posv(scope, n, inlay::Int<1>{}, a, b))
 // These two have no TrailingSync, which would be taken for a number of right-hand sides.
-INLAY_GLASS_IN_ALL(template <class T, unsigned N> INLAY_DEVICE void potrs(const T* l, T* b) { potrs<T, N, 1>(l, b); })
-INLAY_GLASS_IN_ALL(template <class T, unsigned N> INLAY_DEVICE void posv(T* a, T* b) { posv<T, N, 1>(a, b); })
+INLAY_GLASS_IN_ALL(template <class T, unsigned N>
+                   INLAY_DEVICE void potrs(const T* l, T* b) { potrs<T, N, 1>(l, b); })
+INLAY_GLASS_IN_ALL(template <class T, unsigned N>
+                   INLAY_DEVICE void posv(T* a, T* b) { posv<T, N, 1>(a, b); })
 
 INLAY_GLASS_BOTH(BLOCK, getrf, N, (bool Check = false,), (T* a, unsigned* pivots, int* failure = nullptr),
                  detail::getrf<Check>(n, a, pivots, failure))
 INLAY_GLASS_BOTH(BLOCK, getrs, NK, (bool Transpose = false,), (const T* lu, const unsigned* pivots, T* b),
                  detail::getrs<Transpose>(scope, n, k, lu, pivots, b))
-INLAY_GLASS_BOTH(BLOCK, gesv, NK, (bool Check = false,), (T* a, unsigned* pivots, T* b, int* failure = nullptr),
+INLAY_GLASS_BOTH(BLOCK, gesv, NK, (bool Check = false,),
+                 (T* a, unsigned* pivots, T* b, int* failure = nullptr),
                  detail::gesv<Check>(scope, n, k, a, pivots, b, failure))
-INLAY_GLASS_RUN_TIME(BLOCK, laswp, MN, (bool Reverse = false,), (T* a, const unsigned* p, unsigned first, unsigned end),
+INLAY_GLASS_RUN_TIME(BLOCK, laswp, MN, (bool Reverse = false,),
+                     (T* a, const unsigned* p, unsigned first, unsigned end),
                      detail::laswp<Reverse>(scope, inlay::matrix(a, m, n), p, first, end))
-INLAY_GLASS_RUN_TIME(BLOCK, laswp, N, (bool Reverse = false,), (T* a, const unsigned* p, unsigned first, unsigned end),
+INLAY_GLASS_RUN_TIME(BLOCK, laswp, N, (bool Reverse = false,),
+                     (T* a, const unsigned* p, unsigned first, unsigned end),
                      detail::laswp<Reverse>(scope, inlay::matrix(a, n, n), p, first, end))
 
 INLAY_GLASS_BOTH(BLOCK, ldlt, N, (bool Check = false,),
-                 (T* a, T*, bool pivot = false, int* pivots = nullptr, int* failure = nullptr, int* inertia = nullptr),
+                 (T* a, T*, bool pivot = false, int* pivots = nullptr, int* failure = nullptr,
+                  int* inertia = nullptr),
                  detail::block_ldlt<Check>(n, a, pivot, pivots, failure, inertia))
-INLAY_GLASS_FIXED(WARP_THREAD, ldlt, N, (bool Check = false,), (T* a, int* failure = nullptr, int* inertia = nullptr),
+INLAY_GLASS_FIXED(WARP_THREAD, ldlt, N, (bool Check = false,),
+                  (T* a, int* failure = nullptr, int* inertia = nullptr),
                   detail::ldlt<Check>(scope, n, a, failure, inertia))
 INLAY_GLASS_BOTH(BLOCK, ldlt_solve, N, (), (const T* ld, T* b, const int* pivots = nullptr),
                  detail::block_ldlt_solve(n, ld, b, pivots))
@@ -256,7 +264,8 @@ INLAY_GLASS_FIXED(WARP_THREAD, ldlt_solve, N, (), (const T* ld, T* b),
                   inlay::ldlt_solve(scope, detail::triangle(ld, n), inlay::vector(b, n)))
 
 INLAY_GLASS_BOTH(ALL, inv, N, (), (T* a, T* scratch), detail::inv<false>(scope, n, a, scratch))
-INLAY_GLASS_BOTH(BLOCK, inv_pivoted, N, (), (T* a, T* scratch), detail::inv<true>(inlay::this_block(), n, a, scratch))
+INLAY_GLASS_BOTH(BLOCK, inv_pivoted, N, (), (T* a, T* scratch),
+                 detail::inv<true>(inlay::this_block(), n, a, scratch))
 INLAY_GLASS_BOTH(BLOCK, inv_dense, N, (), (T* a, T* inverse, T*), detail::inv_dense(scope, n, a, inverse))
 
 INLAY_GLASS_SCRATCH(ldlt_scratch_bytes, n + 1)
