@@ -126,7 +126,7 @@ __device__ auto scope_of() {
   } else if constexpr (Threads == 1) {
     return this_thread();
   } else if constexpr (Threads <= 32) {
-    return this_group<Threads>();
+    return this_group<Threads>(InLockstep{});
   } else {
     return this_warps<Threads / 32>(static_cast<int>(1 + threadIdx.x / Threads));
   }
@@ -168,19 +168,21 @@ struct Result {
   long double roundoff;
 };
 
-/// Runs two items unless the scope is the block, and checks what is true of any input.
+/// Checks what is true of any input. Scopes other than the block run several items, of which the odd ones
+/// have a larger diagonal, and so other pivots.
 template <class T, int Threads, bool Pivoted, bool Lower = true, int N = 0>
 Result run(Dense a, int threads, int sides = 2) {
   if (!takes_any_sides<Pivoted, N>) sides = 2;
   const int n = a.rows;
-  const int items = Threads == 0 ? 1 : 2;
+  const int items = Threads == 0 ? 1 : threads / std::max(Threads, 1);
   Dense b = fractions(n, sides, detail::is_complex<T>, 7);
   std::vector<T> stored_a, stored_b;
   for (int e = 0; e < items * n * (n + 1); ++e) {
     const int i = e % (n + 1), j = e / (n + 1) % n;
     const bool is_stored = i < n && (i == j || (i > j) == Lower);
     // The diagonal's imaginary parts must be ignored.
-    stored_a.push_back(narrowed<T>(is_stored ? a(i, j) + Wide(0, i == j ? 9 : 0) : not_a_number));
+    stored_a.push_back(
+        narrowed<T>(is_stored ? a(i, j) + (i == j ? Wide(e / (n * (n + 1)) % 2 * 99, 9) : 0) : not_a_number));
   }
   for (int e = 0; e < items * n * sides; ++e) stored_b.push_back(narrowed<T>(b.values[e % (n * sides)]));
   for (Dense* m : {&a, &b})
@@ -209,8 +211,9 @@ Result run(Dense a, int threads, int sides = 2) {
     }
   }
   for (int e = 0; e < n * sides; ++e) result.x.values[e] = widened(out_b[e]);
-  if (items == 2 && !out_b.empty()) {
-    EXPECT_EQ(std::memcmp(out_b.data(), &out_b[out_b.size() / 2], out_b.size() / 2 * sizeof(T)), 0);
+  if (items > 2) {
+    EXPECT_EQ(std::memcmp(out_b.data(), &out_b[out_b.size() / items * 2], out_b.size() / items * sizeof(T)),
+              0);
   }
   return result;
 }
@@ -245,7 +248,7 @@ void expect_solved(const Result& r) {
 }
 
 template <class T, int Threads, bool Pivoted, bool Lower = true, int N = 0>
-void sweep(std::initializer_list<int> orders, int threads = 2 * Threads) {
+void sweep(std::initializer_list<int> orders, int threads = Threads == 1 || Threads > 32 ? 3 * Threads : 32) {
   for (const int n : orders) {
     for (int kind = 0; kind <= static_cast<int>(Pivoted ? Kind::tiny : Kind::kkt); ++kind) {
       SCOPED_TRACE(testing::Message() << "order " << n << ", kind " << kind << ", " << threads << " threads");

@@ -174,6 +174,16 @@ INLAY_DEVICE int ldlt_pivoted(const S& scope, const A& a, const P& pivots) {
   return info;
 }
 
+/// Groups take branches of their own here, so one that came in lockstep must not wait for the others.
+template <class S>
+INLAY_DEVICE auto out_of_step(const S& scope) {
+  if constexpr (is_same<typename S::BarrierType, LaneBarrier>) {
+    return this_group<S::static_size>();
+  } else {
+    return scope;
+  }
+}
+
 /// Whether a block of order 2 starts at k: a run of negative pivots is made of pairs.
 template <class P>
 INLAY_DEVICE bool starts_pair(const P& pivots, int k) {
@@ -216,7 +226,7 @@ INLAY_DEVICE constexpr void check_ldlt_pivots() {
 template <class S, class A, class P, detail::Require<detail::is_scope<S>> = 0>
 INLAY_DEVICE int ldlt(const S& scope, const A& a, const P& pivots) {
   detail::check_ldlt_pivots<A, P>();
-  const int info = detail::ldlt_pivoted(scope, detail::ldlt_operand<S>(a), pivots);
+  const int info = detail::ldlt_pivoted(detail::out_of_step(scope), detail::ldlt_operand<S>(a), pivots);
   scope.finish();
   return info;
 }
