@@ -40,6 +40,20 @@ void check_staged() {
 TEST(Staged, CholeskyWithPaddedLines) { check_staged<Solver::posv, 16, 4, 20, 4>(); }
 TEST(Staged, LuWithGapsBetweenItems) { check_staged<Solver::gesv, 6, 2, 6, 8>(); }
 
+/// The tile has one whole panel, and its bound would allow four.
+__global__ void solve_in_last_tile(const float* a, float* b) {
+  trsv(this_warp(), unit_upper(tile<64, 64>(matrix<80, 80>(a), 1, 1)), tile<64, 1>(vector<80>(b), 1, 0));
+}
+
+TEST(FixedSize, AClippedTileEndsOnAPanel) {
+  const DeviceArray<float> a(std::vector<float>(std::size_t{80} * 80, 1));
+  std::vector<float> wanted(128, 1);
+  const DeviceArray<float> b(wanted);
+  launch(solve_in_last_tile, {1, 32}, a.data(), b.data());
+  for (int i = 64; i < 79; ++i) wanted[i] = 0;
+  EXPECT_EQ(b.to_host(), wanted);
+}
+
 using Z = Complex<float>;
 
 /// Each column of x, or row for the right side, starts as the product of A's form with (1, i).

@@ -13,11 +13,10 @@ template <class S, class T, class A, class B>
 INLAY_DEVICE void trsm_by_panels(const S& scope, T alpha, const A& a, const B& b, bool wanted) {
   constexpr int order = bound_of<typename B::Rows>;
   constexpr int width = panel_width<S, T, order>();
-  const int panels = pieces<width>(b.rows());
+  const int panels = pieces_in<width>(b.rows());
   INLAY_NO_UNROLL
   for (int step = 0; step < panels; ++step) {
     const Panel<width, typename B::Rows> panel{in_turn<A>(step, panels) * width, b.rows()};
-    if (panel.size() <= 0) continue;
     const auto solved = some_rows(b, panel.first(), panel.size());
     substitute(scope, alpha,
                a.of(submatrix(a.whole, panel.first(), panel.first(), panel.size(), panel.size())), solved,
