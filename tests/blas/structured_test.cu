@@ -228,6 +228,24 @@ TEST(Triangular, VectorsInPlace) {
   check_triangular_in_blocks<Tested<Do<Routine::trmv_in_place, Part::unit_lower>, AnyBlock, float>>();
 }
 
+/// Every fourth group's views allow wide accesses, which changes its tiling.
+__global__ void multiply_in_lockstep(const float* ones, float* data) {
+  const auto group = this_group<2>(InLockstep{});
+  const auto b = matrix<16, 16>(data + threadIdx.x / 2 * 257);
+  trmm(group, 1, lower(matrix<16, 16>(ones)), b);
+  const float total = sum(group, vector<256>(b.data()));
+  if (group.rank() == 0) b.data()[256] = total;
+}
+
+TEST(Triangular, InPlaceInLockstepGroupsOfMixedAlignment) {
+  const std::vector<float> values(std::size_t{16} * 257, 1);
+  const DeviceArray<float> ones(values);
+  const DeviceArray<float> data(values);
+  launch(multiply_in_lockstep, {1, 32}, ones.data(), data.data());
+  const std::vector<float> result = data.to_host();
+  for (int group = 0; group < 16; ++group) EXPECT_EQ(result[group * 257 + 256], 16 * 136) << group;
+}
+
 TEST(Gemv, FewLongRowsAndManyShortOnes) {
   using ByRows = Tested<Do<Routine::gemv>, AnyBlock, float, float, wide | rows_of_a>;
   using ByColumns = Tested<Do<Routine::gemv>, Group<8>, double>;
@@ -256,6 +274,13 @@ TEST(ScaledViews, FollowTranspositionSlicingAndConjugation) {
   EXPECT_EQ(transposed(submatrix(scaled_cols(matrix<3, 4>(halves.data()), d), 2, 1, 1, 3))(1, 0), 15);
   const Single z{1, 2};
   EXPECT_EQ(conjugated(scaled_cols(matrix<1, 1>(&z), vector<1>(&z)))(0, 0), (Single{-3, -4}));
+}
+
+TEST(ScaledViews, AClippedTileOfFactorsShortensTheView) {
+  const std::vector<float> values{1, 2, 3, 4, 5, 6, 7, 8};
+  const auto scaled = scaled_cols(matrix<2, 4>(values.data()), tile<4, 1>(vector<7>(values.data()), 1, 0));
+  EXPECT_EQ(static_cast<int>(scaled.cols()), 3);
+  EXPECT_EQ(scaled(1, 2), 42);
 }
 
 /// Adds 10 to what lies below the diagonal, and 100 to what lies above.

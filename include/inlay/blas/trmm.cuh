@@ -45,12 +45,23 @@ struct TriangularProduct {
         if constexpr (!T::is_lower)
           add_beside<Tiles>(scope, sums, a, b, next, static_cast<int>(a.cols()) - next);
       }
-      if constexpr (InPlace) scope.sync();
+      if constexpr (InPlace) sync_apart(scope);
       if (is_active) update_fragment(alpha, sums, Scale{}, c);
     }
   }
 
  private:
+  /// Groups in lockstep whose views differ in alignment may have other tilings, and so other counts of
+  /// rounds.
+  template <class S>
+  INLAY_DEVICE static void sync_apart([[maybe_unused]] const S& scope) {
+    if constexpr (is_same<typename S::BarrierType, LaneBarrier>) {
+      this_group<S::static_size>().sync();
+    } else {
+      scope.sync();
+    }
+  }
+
   /// Adds `count` positions of K at which the triangle holds all the patch's rows.
   template <class Tiles, class S, class Sums, class A, class B, class First, class Count>
   INLAY_DEVICE static void add_beside(const S& scope, Sums& sums, const A& a, const B& b, First first,

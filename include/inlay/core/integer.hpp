@@ -106,6 +106,24 @@ INLAY_FN constexpr auto times([[maybe_unused]] A a, [[maybe_unused]] B b) {
   }
 }
 
+template <class I>
+inline constexpr bool is_clipped = !is_static<I> && bound_of<I> != unbounded;
+
+/// Of two extents that must be equal, the one of which more is known. A clipped tile's may be the shorter.
+template <class X, class Y>
+INLAY_FN constexpr auto common_extent([[maybe_unused]] X x, [[maybe_unused]] Y y) {
+  if constexpr (is_clipped<X> || is_clipped<Y>) {
+    return Promised<int, min(divisor_of<X>, divisor_of<Y>), min(bound_of<X>, bound_of<Y>)>{
+        static_cast<int>(min<i64>(x, y))};
+  } else if constexpr (is_static<X>) {
+    return x;
+  } else if constexpr (is_static<Y>) {
+    return y;
+  } else {
+    return Promised<int, max(divisor_of<X>, divisor_of<Y>)>{static_cast<int>(x)};
+  }
+}
+
 }  // namespace detail
 
 /// Promises that a run-time extent, stride or position is a multiple of N, which allows wider accesses.

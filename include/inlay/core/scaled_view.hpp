@@ -36,7 +36,7 @@ struct NoUnscaling {
 
 }  // namespace detail
 
-/// D·V, where D has the vector `d` on its diagonal.
+/// D·V, where D has the vector `d` on its diagonal. A clipped tile for `d` shortens V.
 template <class V, class D, detail::Require<detail::is_view<V> && detail::is_view<D>> = 0>
 INLAY_FN constexpr auto scaled_rows(const V& view, const D& d) {
   using namespace detail;
@@ -44,7 +44,12 @@ INLAY_FN constexpr auto scaled_rows(const V& view, const D& d) {
   static_assert(is_one<typename D::Cols> &&
                     (!is_static<Rows> || !is_static<typename D::Rows> || is_same<Rows, typename D::Rows>),
                 "The factors are a vector with one element for each row or column that they scale.");
-  return transformed(view, TimesRowFactor<D>{d}, NoUnscaling{});
+  const auto scaled = transformed(view, TimesRowFactor<D>{d}, NoUnscaling{});
+  if constexpr (is_clipped<typename D::Rows>) {
+    return submatrix(scaled, Int<0>{}, Int<0>{}, common_extent(view.rows(), d.rows()), view.cols());
+  } else {
+    return scaled;
+  }
 }
 
 /// V·D.

@@ -6,24 +6,6 @@
 
 namespace inlay::detail {
 
-template <class I>
-inline constexpr bool is_clipped = !is_static<I> && bound_of<I> != unbounded;
-
-/// Of two extents that must be equal, the one of which more is known. A clipped tile's may be the shorter.
-template <class X, class Y>
-INLAY_DEVICE auto common_extent([[maybe_unused]] X x, [[maybe_unused]] Y y) {
-  if constexpr (is_clipped<X> || is_clipped<Y>) {
-    return Promised<int, min(divisor_of<X>, divisor_of<Y>), min(bound_of<X>, bound_of<Y>)>{
-        static_cast<int>(min<i64>(x, y))};
-  } else if constexpr (is_static<X>) {
-    return x;
-  } else if constexpr (is_static<Y>) {
-    return y;
-  } else {
-    return Promised<int, max(divisor_of<X>, divisor_of<Y>)>{static_cast<int>(x)};
-  }
-}
-
 template <class X, class Y>
 inline constexpr bool may_be_equal = !is_static<X> || !is_static<Y> || is_same<Bare<X>, Bare<Y>>;
 
