@@ -119,6 +119,19 @@ TEST_P(EverySolver, PivotsOutOfRangeAreSkipped) {
   EXPECT_EQ(b.fetch(), (std::vector<float>{9, 1, 3, 2, 4, 9}));
 }
 
+TEST_P(EverySolver, AnInverseTakesABatchStrideOfZero) {
+  constexpr int count = 70;
+  Mirror<float> a(context(), home(), {1, 2, 2, 2});
+  Mirror out(context(), home(), std::vector<float>(std::size_t{4} * count));
+  Mirror info(context(), home(), std::vector<int>(count, -1));
+  inverse(context(), batched(matrix<2, 2>(a.data()), count, 0), batched(matrix<2, 2>(out.data()), count),
+          vector(info.data(), count), options());
+  std::vector<float> wanted;
+  for (int item = 0; item < count; ++item) wanted.insert(wanted.end(), {-1, 1, 1, -0.5});
+  EXPECT_EQ(out.fetch(), wanted);
+  EXPECT_EQ(info.fetch(), std::vector<int>(count, 0));
+}
+
 void expect_bits_independent_of_batch(const Context& context, Backend backend, const SolveCase& given) {
   const Solve solve(given);
   const SolveOperands together = solve.run(context, backend);

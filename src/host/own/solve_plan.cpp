@@ -171,6 +171,8 @@ SolveProblem canonical(const SolveProblem& problem) {
 
 SolveSignature staged_signature(const SolveProblem& problem) {
   SolveSignature s = signature_with(problem, true);
+  // Each team factors the copy of `a` that it is given.
+  if (s.routine == Solver::inverse && s.a.items == Items::repeated) s.a.items = Items::strided;
   s.team = team_for(s);
   s.count = count_for(s);
   return s;
@@ -196,7 +198,8 @@ SolveSignature solve_signature(const SolveProblem& problem, const cuda::DeviceFa
     // With fewer than three blocks, a multiprocessor idles while one warp works on a panel.
     // The padding is bounded, so that the layout does not decide between the kernels.
     const i64 bytes = i64{s.n + 4} * (s.n + s.sides + 9) * problem.a.type.bytes() * s.count;
-    if (bytes <= std::min(facts.shared_bytes_per_block, 76 * 1024)) return s;
+    // The bound is far too high for items that take a thread each, which always fit.
+    if (s.team == 1 || bytes <= std::min(facts.shared_bytes_per_block, 76 * 1024)) return s;
   }
   return direct_signature(problem);
 }
