@@ -45,8 +45,9 @@ std::optional<Entry> find_asymmetry_in(const T* a, i64 n, double tolerance) {
     const double allowed = tolerance * std::sqrt(std::abs(at(row, row).real));
     for (i64 col = 0; col <= row; ++col) {
       const double difference = detail::magnitude(at(row, col) - conj(at(col, row)));
-      // The factorization itself finds what is not finite in the triangle that it reads.
-      if (difference == 0 || !detail::is_finite(at(row, col))) continue;
+      // The factorization itself finds what is not finite in the parts that it reads.
+      const bool is_finite = row == col ? std::isfinite(at(row, col).real) : detail::is_finite(at(row, col));
+      if (difference == 0 || !is_finite) continue;
       const double bound = allowed * std::sqrt(std::abs(at(col, col).real));
       if (!std::isnan(bound) && !(difference <= bound)) return Entry{row, col};
     }

@@ -150,7 +150,8 @@ class Rules(Solving):
         x = self.load("x.npy")
         self.assertTrue(np.isnan(x[1:4]).all())
         self.assert_solution(x[::4], a[::4], b[::4])
-        self.assert_refused(self.solve(np.array([[2, 1j], [1j, 2]]), np.ones(2), "--spd"), "not Hermitian")
+        for matrix in ([[2, 1j], [1j, 2]], [[complex(2, np.nan), 0], [0, 2]]):
+            self.assert_refused(self.solve(np.array(matrix), np.ones(2), "--spd"), "not Hermitian")
 
     def test_bad_shapes_leave_an_earlier_output(self) -> None:
         (self.folder / "x.npy").write_bytes(b"earlier")
