@@ -92,11 +92,7 @@ PipelineTensors describe_or_throw(P& pipeline, int splits, const A& a, const B& 
 template <class P>
 void encode_or_throw(P& pipeline, const PipelineTensors& tensors) {
   if (!tensors.inputs_fit) throw Error(std::string("cannot make a pipeline: ") + unfit_for_tma);
-  PipelineArguments& arguments = pipeline.arguments;
-  arguments.has_c_map = tensors.c.data != nullptr;
-  if (tensors.a.data != nullptr) encode(arguments.a_map, tensors.a);
-  if (tensors.b.data != nullptr) encode(arguments.b_map, tensors.b);
-  if (tensors.c.data != nullptr) encode(arguments.c_map, tensors.c);
+  encode_maps(pipeline.arguments, tensors, encode);
 }
 
 }  // namespace detail

@@ -69,11 +69,11 @@ void launch_solve(const SolveSignature& signature, const SolveProblem& problem, 
     kernel.launch(
         {static_cast<unsigned>(ceil_div<i64>(count, signature.count)), static_cast<unsigned>(down)},
         {static_cast<unsigned>(signature.team * signature.count)}, stream,
-        SolveArguments{from_item(problem.a, first), from_item(problem.pivots, first),
-                       from_item(problem.b, first), static_cast<int*>(from_item(problem.info, first).data),
-                       problem.info.batch_stride, count, static_cast<int>(problem.a.rows),
-                       static_cast<int>(problem.b.cols), sides_each, argument(problem.alpha, problem.a.type),
-                       problem.pivot_floor, scratch.data()});
+        SystemArguments{from_item(problem.a, first), from_item(problem.pivots, first),
+                        from_item(problem.b, first), static_cast<int*>(from_item(problem.info, first).data),
+                        problem.info.batch_stride, count, static_cast<int>(problem.a.rows),
+                        static_cast<int>(problem.b.cols), sides_each, argument(problem.alpha, problem.a.type),
+                        problem.pivot_floor, scratch.data()});
   }
 }
 

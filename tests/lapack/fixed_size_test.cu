@@ -31,7 +31,7 @@ void check_staged() {
   using B = detail::Staged<Packed<float>, N, 1, N, count>;
   SolveCase given(N, 1, count + 3);
   given.spoiled = 2;
-  check_solve({R, detail::type_of<float>(), true}, given, [](const SolveArguments& arguments) {
+  check_solve({R, detail::type_of<float>(), true}, given, [](const SystemArguments& arguments) {
     launch(detail::staged_solve_kernel<R, true, false, false, Team, count, A, P, B>,
            {2, 32, A::bytes + P::bytes + B::bytes}, arguments);
   });

@@ -10,7 +10,7 @@
 
 namespace inlay::test {
 
-using detail::SolveArguments;
+using detail::SystemArguments;
 
 struct AnyBlock {
   INLAY_DEVICE static auto scope() { return this_block(); }
@@ -41,7 +41,7 @@ struct Solve {
       detail::OperandForm<Element, Element, Across ? detail::Order::row_major : detail::Order::col_major,
                           detail::Items::strided, sizeof(Element), false>;
 
-  INLAY_DEVICE static void run(const SolveArguments& x) {
+  INLAY_DEVICE static void run(const SystemArguments& x) {
     const auto scope = Who::scope();
     const int item =
         (static_cast<int>(blockIdx.x) * this_block().size() + this_block().rank()) / scope.size();
@@ -57,7 +57,7 @@ struct Solve {
 };
 
 template <class S>
-__global__ void solve(const SolveArguments arguments) {
+__global__ void solve(const SystemArguments arguments) {
   S::run(arguments);
 }
 
@@ -65,7 +65,7 @@ __global__ void solve(const SolveArguments arguments) {
 template <class S>
 Solved check(dim3 block, const SolveCase& given, int items = 1) {
   SCOPED_TRACE(testing::Message() << "block " << block.x << " x " << block.y);
-  return check_solve(S::form, given, [&](const SolveArguments& arguments) {
+  return check_solve(S::form, given, [&](const SystemArguments& arguments) {
     launch(solve<S>, {static_cast<unsigned>(detail::ceil_div(given.batch, items)), block}, arguments);
   });
 }

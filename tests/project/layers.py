@@ -5,8 +5,8 @@ import re
 
 from common import ROOT, finish, sources
 
-DEVICE = ["core", "ptx", "tile", "blas", "lapack", "fft", "pipeline", "dx", "kernels", "inlay.cuh"]
-OPT_IN = ["launch.cuh", "pipeline.cuh", "interop", "compat"]
+DEVICE = ["core", "ptx", "tile", "blas", "lapack", "fft", "pipeline", "emulation", "dx", "kernels", "inlay.cuh"]
+OPT_IN = ["launch.cuh", "pipeline.cuh", "emulation.cuh", "interop", "compat"]
 SOURCE = ["text", "cuda", "jit", "cpu", "host", "npy", "reference", "mathdx", "lua", "cli"]
 
 # These include no standard or CUDA header, each of which would cost every user compile time.

@@ -99,7 +99,7 @@ detail::KernelScalar scalar_of(double value) {
 }
 
 Operands run_on_device(Operands x, const SolveForm& form, const SolveCase& given,
-                       const std::function<void(const detail::SolveArguments&)>& run) {
+                       const std::function<void(const detail::SystemArguments&)>& run) {
   Matrix* const all[] = {&x.a, &x.pivots, &x.b, &x.info};
   std::vector<DeviceBytes> copies;
   std::vector<detail::KernelOperand> operands;
@@ -124,7 +124,7 @@ Operands run_on_device(Operands x, const SolveForm& form, const SolveCase& given
 }  // namespace
 
 Solved check_solve(const SolveForm& form, const SolveCase& given,
-                   const std::function<void(const detail::SolveArguments&)>& run) {
+                   const std::function<void(const detail::SystemArguments&)>& run) {
   SCOPED_TRACE(testing::Message() << "n " << given.n << ", sides " << given.sides << ", condition "
                                   << given.condition << ", size " << given.size << ", spoiled "
                                   << given.spoiled);

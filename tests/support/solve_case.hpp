@@ -50,6 +50,6 @@ struct Solved {
 };
 
 Solved check_solve(const SolveForm& form, const SolveCase& given,
-                   const std::function<void(const detail::SolveArguments&)>& run);
+                   const std::function<void(const detail::SystemArguments&)>& run);
 
 }  // namespace inlay::test

@@ -24,6 +24,7 @@ struct Options {
 struct Report {
   Backend backend = Backend::cpu;  ///< What ran; never `automatic`.
   const char* reason = "";         ///< Why, as one phrase. It lives as long as the program.
+  bool is_emulated = false;
 };
 
 /// Thrown by host calls. A bad argument is refused before anything is written.

@@ -22,7 +22,7 @@ struct GemmArguments {
 /// The part of a square matrix that a kernel works on.
 enum class Needed { all, lower, upper };
 
-struct SolveArguments {
+struct SystemArguments {
   KernelOperand a;
   KernelOperand pivots;
   KernelOperand b;

@@ -24,7 +24,7 @@ INLAY_DEVICE auto solving_team() {
 
 /// For items that fit in shared memory. A, P and B are Staged; the routine ignores those that it lacks.
 template <Solver R, bool Lower, bool Unit, bool HasFloor, int Team, int Count, class A, class P, class B>
-__global__ void __launch_bounds__(Team* Count) staged_solve_kernel(const SolveArguments arguments) {
+__global__ void __launch_bounds__(Team* Count) staged_solve_kernel(const SystemArguments arguments) {
   const auto block = this_block<Team * Count>();
   const auto team = unsynced(solving_team<Team, Count>());
   const int slot = block.rank() / Team;
@@ -84,7 +84,7 @@ struct Direct {
 /// item, or some of its right-hand sides if `a` is only read.
 template <Solver R, bool Lower, bool Unit, bool HasFloor, int Team, int N, int Sides, class A, class P,
           class B>
-__global__ void __launch_bounds__(Team, 512 / Team) direct_solve_kernel(const SolveArguments arguments) {
+__global__ void __launch_bounds__(Team, 512 / Team) direct_solve_kernel(const SystemArguments arguments) {
   const auto block = this_block<Team>();
   const i64 item = blockIdx.x;
   const auto n = known_or<N>(arguments.n);

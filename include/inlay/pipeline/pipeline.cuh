@@ -20,6 +20,8 @@ struct PipelineShape {
   static constexpr int teams = 1;    ///< 2 lets two warpgroups take tiles in turn, where wgmma runs.
   static constexpr int splits = 1;   ///< Parts of K, each of which is summed into its own item of C.
   static constexpr int blocks = 1;   ///< That should fit a multiprocessor at once.
+  static constexpr bool promotes =
+      false;  ///< Whether wgmma's sums, which it truncates, leave it after each step.
 };
 
 namespace detail {
@@ -55,7 +57,7 @@ struct Pipeline {
   static constexpr PipelineRequest request{
       side_of<A>(),   side_of<B>(),  side_of<C>(), !is_same<C, NoOutput>, Sm,
       Shape::rows,    Shape::cols,   Shape::step,  Shape::depth,          Shape::threads,
-      Shape::cluster, Shape::blocks, Shape::teams};
+      Shape::cluster, Shape::blocks, Shape::teams, Shape::promotes};
   static constexpr PipelinePlan plan = plan_pipeline(request);
 
   static constexpr int rows = Shape::rows;

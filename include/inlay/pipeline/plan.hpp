@@ -30,6 +30,7 @@ struct PipelineRequest {
   int cluster = 1;
   int blocks = 1;
   int teams = 1;
+  bool promotes = false;
 
   INLAY_FN constexpr Type sum() const { return sum_type(a.value, b.value, c.value); }
 };
@@ -112,7 +113,7 @@ INLAY_FN constexpr StagePart swizzled_part(bool along_k, int extent, int step) {
 
 /// fp8 sums are short, so each step's are added to fp32 ones. That takes two warpgroups on a tile to hide.
 INLAY_FN constexpr bool promotes_sums(const PipelineRequest& request) {
-  return request.a.value.bytes() == 1 && request.sum().real == Real::fp32;
+  return (request.promotes || request.a.value.bytes() == 1) && request.sum().real == Real::fp32;
 }
 
 INLAY_FN constexpr PipelinePlan plan_wgmma(const PipelineRequest& request) {

@@ -80,4 +80,15 @@ INLAY_FN PipelineTensors tensors_of(const PipelineArguments& arguments, const Pi
   return tensors;
 }
 
+#if !defined(__CUDACC_RTC__)
+/// Makes the maps, on the host.
+inline void encode_maps(PipelineArguments& arguments, const PipelineTensors& tensors,
+                        void (*encode)(TensorMap&, const TensorShape&)) {
+  arguments.has_c_map = tensors.c.data != nullptr;
+  if (tensors.a.data != nullptr) encode(arguments.a_map, tensors.a);
+  if (tensors.b.data != nullptr) encode(arguments.b_map, tensors.b);
+  if (tensors.c.data != nullptr) encode(arguments.c_map, tensors.c);
+}
+#endif
+
 }  // namespace inlay::detail

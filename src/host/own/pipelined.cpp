@@ -65,7 +65,6 @@ void run_pipeline(PipelinedSignature signature, const GemmProblem& problem, Work
   static jit::Memo<Key, cuda::Kernel> kernels;
   const int splits = std::exchange(signature.tile.splits, 1);
   const int tiles_each = std::exchange(signature.tile.tiles_each, 0);
-  const i64 batch = problem.c.batch / splits;
   const PipelineRequest request = signature.request();
   const PipelinePlan plan = plan_pipeline(request);
   const cuda::Kernel& kernel = kernels.get({signature, workspace.device().ordinal()}, [&] {
@@ -74,28 +73,7 @@ void run_pipeline(PipelinedSignature signature, const GemmProblem& problem, Work
         .in_clusters(plan.cluster);
   });
 
-  PipelineArguments arguments{{},
-                              {},
-                              {},
-                              argument(problem.a),
-                              argument(problem.b),
-                              argument(problem.c),
-                              problem.c.rows,
-                              problem.c.cols,
-                              problem.a.cols,
-                              batch,
-                              {},
-                              false,
-                              false};
-  if (!make_schedule(arguments, request, plan, splits)) {
-    throw Error(text("{} products of {} x {} x {} are more than one launch takes", batch, problem.c.rows,
-                     problem.c.cols, problem.a.cols));
-  }
-  const PipelineTensors tensors = tensors_of(arguments, request, plan);
-  arguments.has_c_map = tensors.c.data != nullptr;
-  if (tensors.a.data != nullptr) cuda::encode(arguments.a_map, tensors.a);
-  if (tensors.b.data != nullptr) cuda::encode(arguments.b_map, tensors.b);
-  if (tensors.c.data != nullptr) cuda::encode(arguments.c_map, tensors.c);
+  const PipelineArguments arguments = pipeline_arguments(request, problem, splits);
   const int resident = workspace.device().facts().multiprocessors * request.blocks;
   const u32 blocks = tiles_each > 0 ? ceil_div<u32>(arguments.schedule.count, tiles_each)
                                     : grid_size(arguments.schedule, plan, resident);
@@ -153,9 +131,36 @@ std::string PipelinedSignature::definitions() const {
       tile.rows, tile.cols, tile.step, tile.depth, tile.threads, tile.cluster, tile.blocks, tile.teams);
 }
 
+std::string PipelinedSignature::pipeline() const {
+  return text("inlay::detail::Pipeline<Shape, {}, {}, {}, {}>", target, a.source(), b.source(), c.source());
+}
+
 std::string PipelinedSignature::instantiation() const {
-  return text("inlay::detail::gemm_kernel<inlay::detail::Pipeline<Shape, {}, {}, {}, {}>, {}>", target,
-              a.source(), b.source(), c.source(), finish.source());
+  return text("inlay::detail::gemm_kernel<{}, {}>", pipeline(), finish.source());
+}
+
+PipelineArguments pipeline_arguments(const PipelineRequest& request, const GemmProblem& problem, int splits) {
+  const PipelinePlan plan = plan_pipeline(request);
+  const i64 batch = problem.c.batch / splits;
+  PipelineArguments arguments{{},
+                              {},
+                              {},
+                              argument(problem.a),
+                              argument(problem.b),
+                              argument(problem.c),
+                              problem.c.rows,
+                              problem.c.cols,
+                              problem.a.cols,
+                              batch,
+                              {},
+                              false,
+                              false};
+  if (!make_schedule(arguments, request, plan, splits)) {
+    throw Error(text("{} products of {} x {} x {} are more than one launch takes", batch, problem.c.rows,
+                     problem.c.cols, problem.a.cols));
+  }
+  encode_maps(arguments, tensors_of(arguments, request, plan), cuda::encode);
+  return arguments;
 }
 
 PipelinedSignature pipelined_signature(const GemmProblem& problem, Precision precision, int sm) {

@@ -20,11 +20,16 @@ struct PipelinedSignature {
 
   PipelineRequest request() const;
   std::string definitions() const;
+  std::string pipeline() const;
   std::string instantiation() const;
 };
 
 /// `problem` is canonical. The tile is not chosen yet.
 PipelinedSignature pipelined_signature(const GemmProblem& problem, Precision precision, int sm);
+
+/// For a canonical problem, whose c has an item for each split.
+PipelineArguments pipeline_arguments(const PipelineRequest& request, const GemmProblem& problem,
+                                     int splits = 1);
 
 struct Forecast {
   double microseconds;  ///< On an H100, with ample workspace.

@@ -1,0 +1,2 @@
+inlay_add_device_test(emulation_test emulation_test.cu)
+inlay_add_test(emulation_plan_test plan_test.cpp LIBRARIES inlay_internal)
