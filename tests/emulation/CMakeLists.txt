@@ -1,2 +1,3 @@
 inlay_add_device_test(emulation_test emulation_test.cu)
 inlay_add_test(emulation_plan_test plan_test.cpp LIBRARIES inlay_internal)
+inlay_add_compile_fail_tests(misuses.cu)

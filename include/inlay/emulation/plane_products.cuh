@@ -35,16 +35,18 @@ struct CheckAllowances {
 
   template <class Tile, class Sums>
   INLAY_DEVICE void operator()(const Tile& tile, const Sums& sums) const {
-    bool holds = true;
+    const auto allowance = [](const EmulatedInput& input, i64 first, int offset) {
+      return input.allowances[within(input.lines, first, offset)] *
+             (static_cast<int>(first) + offset < input.lines ? 1.F : 0.F);
+    };
+    float excess = 0;
     sums.map([&](float least, int row, int col) {
-      const i64 i = tile.first_row() + row;
-      const i64 j = tile.first_col() + col;
-      const float left = i < arguments.a.lines ? arguments.a.allowances[i] : 0;
-      const float right = j < arguments.b.lines ? arguments.b.allowances[j] : 0;
-      holds &= left + right <= least || min(left, right) == 0;
+      const float left = allowance(arguments.a, tile.first_row(), row);
+      const float right = allowance(arguments.b, tile.first_col(), col);
+      if (left != 0 && right != 0) excess = max(excess, left + right - least);
       return 0;
     });
-    if (!holds) arguments.verdict->is_too_wide = 1;
+    if (excess > 0) arguments.verdict->is_too_wide = 1;
   }
 };
 
