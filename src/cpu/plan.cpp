@@ -85,8 +85,7 @@ bool kernels_can_store(const GemmProblem& problem, Type sum) {
   const Operand& c = problem.c;
   const bool same_type =
       sum.is_integer() ? c.type.is_integer() && c.type.bytes() == sum.bytes() : c.type == sum;
-  const bool is_plain = problem.bias.data == nullptr && problem.activation == Activation::none;
-  return same_type && is_plain && c.row_stride == 1 && !c.conjugated && problem.alpha.imag == 0 &&
+  return same_type && !is_linear(problem) && c.row_stride == 1 && !c.conjugated && problem.alpha.imag == 0 &&
          problem.beta.imag == 0;
 }
 

@@ -58,7 +58,7 @@ constexpr bool leads_to(Type sum, Type output) {
 
 template <class Sum>
 Store store_from(const GemmProblem& problem) {
-  const bool is_layer = problem.bias.data != nullptr || problem.activation != Activation::none;
+  const bool is_layer = is_linear(problem);
   return visit(problem.c.type, [=]<class C>(Identity<C>) -> Store {
     if constexpr (leads_to(type_of<Sum>(), type_of<C>())) {
       if constexpr (!is_complex<C> && !is_integer<C>) {

@@ -12,12 +12,6 @@ namespace inlay::detail {
 
 inline bool is_empty(const Operand& x) { return x.rows == 0 || x.cols == 0 || x.batch == 0; }
 
-inline bool has_bias(const GemmProblem& problem) { return problem.bias.data != nullptr; }
-
-inline bool is_linear(const GemmProblem& problem) {
-  return has_bias(problem) || problem.activation != Activation::none;
-}
-
 inline bool equals(const Scalar& x, double value) { return x.real == value && x.imag == 0; }
 
 inline Scalar whole_number(i64 value) { return {static_cast<double>(value), 0, true, value}; }

@@ -111,6 +111,12 @@ struct GemmProblem {
   Activation activation = Activation::none;
 };
 
+inline bool has_bias(const GemmProblem& problem) { return problem.bias.data != nullptr; }
+
+inline bool is_linear(const GemmProblem& problem) {
+  return has_bias(problem) || problem.activation != Activation::none;
+}
+
 /// y = activation(x·wᵀ + bias), as the caller gave it.
 struct LinearProblem {
   Operand x;
