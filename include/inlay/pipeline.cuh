@@ -127,9 +127,9 @@ void with_pipeline(const Use& use, const Operands&... operands) {
 template <class Shape, int Sm, class... Forms>
 Launch launch_for(const detail::Pipeline<Shape, Sm, Forms...>& pipeline, cudaStream_t stream = nullptr) {
   using P = detail::Pipeline<Shape, Sm, Forms...>;
-  const int resident = detail::current_gpu().multiprocessors * P::blocks;
-  return {detail::grid_size(pipeline.arguments.schedule, P::plan, resident), P::threads, P::shared_bytes,
-          stream, static_cast<unsigned>(P::plan.cluster)};
+  const int multiprocessors = detail::current_gpu().multiprocessors;
+  return {detail::grid_size(pipeline.arguments.schedule, P::plan, multiprocessors, P::blocks), P::threads,
+          P::shared_bytes, stream, static_cast<unsigned>(P::plan.cluster.size())};
 }
 
 }  // namespace inlay

@@ -1,4 +1,6 @@
 // Every tile that the pipelined kernel may be given, whichever shapes the cost model keeps it for.
+#include <cstring>
+
 #include "host/harness.hpp"
 #include "host/own/pipelined.hpp"
 
@@ -17,18 +19,18 @@ TEST_P(EveryTile, Multiplies) {
   const cuda::DeviceScope scope(device);
   const detail::PipelineSide a{{real}, {real}, detail::Order::row_major};
   const detail::PipelineSide b{{real}, {real}, detail::Order::col_major};
-  const detail::PipelineRequest request{a, b, a, true, device.facts().sm == 90 ? 90 : 75};
+  const detail::PipelineRequest request{{}, a, b, a, true, device.facts().sm == 90 ? 90 : 75};
   const auto tiles = tiles_for(request, detail::Epilogue::plain);
   for (std::size_t i = share; i < tiles.size(); i += shares) {
     detail::TileChoice tile = tiles[i];
-    if (runs_on_wgmma(request)) {
-      tile.cluster = i % 2 == 0 && tile.blocks == 1 ? 2 : 1;
-      tile.flipped = i % 3 == 0 ? 1 : 0;
-    }
+    const auto clusters = clusters_for(with_tile(request, tile));
+    tile.cluster = clusters[i % clusters.size()];
+    tile.flipped = runs_on_wgmma(request) && i % 3 == 0 ? 1 : 0;
     tile.splits = i % 5 == 1 ? 2 : 1;
     SCOPED_TRACE(testing::Message() << tile.rows << " x " << tile.cols << ", number " << i);
     // Ragged, with more tiles than the GPU has room for.
-    Case given{.m = 264, .n = 280, .k = tile.splits > 1 ? 616 : 72, .batch = tile.splits > 1 ? 3 : 36};
+    const bool is_deep = tile.splits * tile.cluster.deep > 1;
+    Case given{.m = 264, .n = 280, .k = is_deep ? 616 : 72, .batch = is_deep ? 3 : 36};
     given.of({real}, {real}).in(Memory::device).a.storage.order = Order::row_major;
     if (i % 7 != 6) given.beta = {0};
     given.instead = [&](const GemmProblem& problem) {
@@ -41,6 +43,36 @@ TEST_P(EveryTile, Multiplies) {
 INSTANTIATE_TEST_SUITE_P(Of, EveryTile,
                          testing::Combine(testing::Values(Real::bf16, Real::fp32, Real::fp64),
                                           testing::Range(0, shares)));
+
+class BusyRing : public testing::Test {
+  void SetUp() override { require_gpu(); }
+};
+
+// While some warps store a tile, the others' reads of a stage queue behind them, and must still beat its
+// refill.
+TEST_F(BusyRing, IsNotRefilledUnderItsReaders) {
+  cuda::Device& device = cuda::Device::get(Context().device());
+  const cuda::DeviceScope scope(device);
+  const auto a = Matrix::random({Real::fp64}, {1536, 192}, 1, {Order::row_major});
+  const auto b = Matrix::random({Real::fp64}, {192, 2624}, 2);
+  const Matrix c({Real::fp64}, {1536, 2624});
+  const Context context;
+  const Placed left(context, a, {.memory = Memory::device});
+  const Placed right(context, b, {.memory = Memory::device});
+  const Placed result(context, c, {.memory = Memory::device});
+  const auto multiply = [&] {
+    pipelined_gemm({{1}, left.operand(), right.operand(), {0}, result.operand()}, Precision::native, device,
+                   nullptr, 0,
+                   detail::TileChoice{{.rows = 32, .cols = 128, .step = device.facts().sm == 90 ? 32 : 0}});
+    context.synchronize();
+    return result.fetch();
+  };
+  const Matrix first = multiply();
+  for (int round = 0; round < 20; ++round) {
+    ASSERT_EQ(std::memcmp(multiply().operand().data, first.operand().data, sizeof(double) * 1536 * 2624), 0)
+        << "round " << round;
+  }
+}
 
 }  // namespace
 }  // namespace inlay::test

@@ -39,7 +39,7 @@ TileChoice tile_for(const Workload& work, i64 spare = 1 << 30) {
 
 TEST(TileChoice, FollowsTheShape) {
   const TileChoice wide = tile_for(large);
-  EXPECT_EQ(std::tuple(wide.rows, wide.cols, wide.cluster), std::tuple(128, 256, 2));
+  EXPECT_EQ(std::tuple(wide.rows, wide.cols, wide.cluster.size()), std::tuple(128, 256, 2));
   EXPECT_EQ(tile_for({1024, 1024, 1024, 1}).rows * tile_for({1024, 1024, 1024, 1}).cols, 128 * 64);
   EXPECT_EQ(tile_for({16, 8192, 8192, 1}).flipped, 1);
   EXPECT_EQ(tile_for({4096, 3072, 768, 1}).teams, 2);
@@ -47,6 +47,8 @@ TEST(TileChoice, FollowsTheShape) {
 }
 
 TEST(TileChoice, SplitsOnlyWhereThatHelpsAndThereIsRoom) {
+  EXPECT_GT(tile_for({128, 128, 4096, 1}, 0).cluster.deep, 2);
+  EXPECT_EQ(tile_for({4096, 4096, 128, 1}).cluster.deep, 1);
   EXPECT_GT(tile_for({256, 256, 65536, 1}).splits, 4);
   EXPECT_EQ(tile_for({256, 256, 65536, 1}, 0).splits, 1);
   EXPECT_EQ(tile_for({256, 256, 65536, 1000}).splits, 1);
@@ -75,6 +77,12 @@ TEST(Advantage, IsClaimedOnlyWhereItWasMeasured) {
   EXPECT_TRUE(wins(bf16, {4095, 4097, 4099, 1}));
   EXPECT_TRUE(wins(fp32, {96, 96, 96, 7000}));
   EXPECT_TRUE(wins(fp64, {27, 27, 99, 7000}, 80));
+  // One small odd input costs us little, and keeps cuBLAS from its fast kernels.
+  EXPECT_TRUE(
+      own_gemm_is_faster(product(bf16, bf16, {4640, 40, 5007, 1}, false), Precision::native, gpu(90, 227)));
+  EXPECT_TRUE(wins(bf16, {448, 320, 7808, 1}));
+  EXPECT_FALSE(wins(bf16, {256, 256, 65536, 1}));
+  EXPECT_FALSE(wins(bf16, {87, 217, 122, 1}));
   EXPECT_FALSE(wins(fp64, {27, 27, 99, 1}));
   EXPECT_FALSE(wins(fp64, large));
   EXPECT_FALSE(wins(fp32, large));
@@ -114,7 +122,7 @@ TEST_P(ShippedKernels, NeitherSpillNorSerialise) {
   for (const TileChoice& tile : tiles_for(signature.request(), epilogue)) {
     if (tile.rows * tile.cols * tile.teams * tile.blocks < given.least_results) continue;
     signature.tile = tile;
-    signature.tile.cluster = tile.rows > 64 && tile.blocks == 1 ? 2 : 1;
+    signature.tile.cluster = clusters_for(signature.request()).back();
     SCOPED_TRACE(signature.definitions());
     const std::string& log = jit::compile({"inlay/kernels/gemm.cuh",
                                            signature.instantiation(),

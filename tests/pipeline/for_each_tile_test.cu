@@ -98,19 +98,36 @@ void check_update() {
 TEST_F(Hopper, WholeAndCutTilesAreUpdated) { check_update<Shallow, 90>(); }
 TEST(AnyGpu, WholeAndCutTilesAreUpdated) { check_update<Large, 75>(); }
 
-struct PairedInTurns : InTurns<64, 96> {
-  static constexpr int cluster = 2;
-};
-struct Paired : PipelineShape<64, 96> {
-  static constexpr int cluster = 2;
+template <class Base, int Down, int Across, int Deep>
+struct Clustered : Base {
+  static constexpr int cluster = Down;
+  static constexpr int cluster_across = Across;
+  static constexpr int cluster_deep = Deep;
 };
 
-TEST_F(Hopper, Clusters) {
+TEST_F(Hopper, ClustersShareLoads) {
 #if defined(INLAY_SIMULATED)
   GTEST_SKIP() << "The simulator has no clusters.";
 #else
-  check_pipeline<Paired, 90, true, Half, Half, float, rows_of_a>();
-  check_pipeline<PairedInTurns, 90, true, Half, Half, Half, rows_of_b | rows_of_c>();
+  check_pipeline<Clustered<PipelineShape<64, 96>, 2, 2, 1>, 90, true, Half, Half, float, rows_of_a>();
+  check_pipeline<Clustered<InTurns<64, 96>, 2, 1, 1>, 90, true, Half, Half, Half, rows_of_b | rows_of_c>();
+#endif
+}
+
+TEST_F(Hopper, ClustersAddUpPartsOfK) {
+#if defined(INLAY_SIMULATED)
+  GTEST_SKIP() << "The simulator has no clusters.";
+#else
+  check_pipeline<Clustered<Shallow, 1, 1, 5>, 90, false, double, double, double, 0>();
+  // Two clusters take all the tiles, so that sums and loads pass through the ring in turn.
+  for (const Case& given : aligned_cases()) {
+    check_batches<Half, Half, Half, rows_of_c>(given, [](const auto& a, const auto& b, const auto& c) {
+      const auto pipeline = make_pipeline<Clustered<PipelineShape<128, 48>, 1, 2, 3>, 90>(a, b, c);
+      Launch few = launch_for(pipeline);
+      few.grid = 2 * few.cluster;
+      launch(multiply<detail::Bare<decltype(pipeline)>>, few, pipeline);
+    });
+  }
 #endif
 }
 

@@ -11,8 +11,8 @@ using Plain = PipelineFor<Shape, Sm, Matrix, Matrix>;
 struct Paired : Small {
   static constexpr int cluster = 2;
 };
-struct InFours : Small {
-  static constexpr int cluster = 4;
+struct InThrees : Small {
+  static constexpr int cluster = 3;
 };
 struct TooDeep : PipelineShape<128, 256> {
   static constexpr int depth = 8;
@@ -27,8 +27,8 @@ __global__ void misuse([[maybe_unused]] const Plain<Small>* pipeline, [[maybe_un
   Plain<Small, 86> other;
 #endif
 #if defined(LARGE_CLUSTER)
-  // error: A pipeline's cluster has 1 or 2 blocks.
-  Plain<InFours> other;
+  // error: A pipeline's cluster has up to 8 blocks, of which 1, 2 or 4 share their loads.
+  Plain<InThrees> other;
 #endif
 #if defined(ONE_STAGE)
   // error: A pipeline has 2 to 16 stages, which must fit in shared memory: use a smaller tile or depth.

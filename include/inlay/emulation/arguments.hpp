@@ -67,7 +67,7 @@ INLAY_FN constexpr PipelineRequest plane_request(PlaneProduct product, int cols 
   request.cols = cols;
   request.promotes = product == PlaneProduct::halves;
 #if !defined(INLAY_SIMULATED)
-  if (product == PlaneProduct::residues) request.cluster = 2;
+  if (product == PlaneProduct::residues) request.cluster.down = 2;
 #endif
   return request;
 }

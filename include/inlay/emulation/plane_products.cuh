@@ -13,7 +13,7 @@ using PlaneForm = OperandForm<T, T, O, Items::strided, 16, false>;
 
 template <PlaneProduct Product, int Cols>
 struct PlaneShape : PipelineShape<plane_rows, Cols> {
-  static constexpr int cluster = plane_request(Product).cluster;
+  static constexpr int cluster = plane_request(Product).cluster.down;
   static constexpr bool promotes = plane_request(Product).promotes;
 };
 

@@ -65,8 +65,8 @@ class Preparation {
 
   StageLaunch launch_of(const PipelineRequest& request, const PipelineArguments& arguments) const {
     const PipelinePlan plan = plan_pipeline(request);
-    return {grid_size(arguments.schedule, plan, runner_.multiprocessors * request.blocks), plan.threads,
-            plan.shared_bytes, plan.cluster};
+    return {grid_size(arguments.schedule, plan, runner_.multiprocessors, request.blocks), plan.threads,
+            plan.shared_bytes, plan.cluster.size()};
   }
 
   /// For the last stage.

@@ -35,7 +35,7 @@ struct Schedule {
   u32 band;  ///< Tiles are taken column by column within bands of this many rows, so that L2 serves most
              ///< loads.
   u32 splits;
-  u32 steps;     ///< Along K, in each split.
+  u32 steps;     ///< Along K, in each block's part of a split.
   u32 count;     ///< Of tiles, in all splits and items.
   bool streams;  ///< Whether the output is so large that it would only push the inputs out of the cache.
 };

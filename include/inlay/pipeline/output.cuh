@@ -126,7 +126,7 @@ class StagedTile : public TilePlace<P> {
     const auto warp = this_warp();
     const auto buffer = this->buffer(Piece % buffers);
     if constexpr (Piece == 0 || Piece >= buffers) {
-      if (warp.rank() == 0) ptx::tma_store_wait_read<Piece == 0 ? 0 : buffers - 1>();
+      if (ptx::is_elected()) ptx::tma_store_wait_read<Piece == 0 ? 0 : buffers - 1>();
       warp.sync();
     }
     auto part = Tiling<true, 2, cols / 4, 1, 2, 0>::template zeros<typename Held::Value>(
@@ -162,7 +162,7 @@ class StagedTile : public TilePlace<P> {
       const int col = this->aim_.col * P::cols + first_col;
       const ptx::Corner corner{by_rows ? col : row, by_rows ? row : col,
                                this->arguments_.c.batch_stride == 0 ? 0 : c_item(this->aim_)};
-      if (warp.rank() == 0)
+      if (ptx::is_elected())
         ptx::tma_store(buffer.data(), &this->arguments_.c_map, corner, this->arguments_.schedule.streams);
     } else if (const auto whole = this->stored_output(); first_col < whole.cols()) {
       // In halves, which the few registers beside the sums can hold.
@@ -174,7 +174,7 @@ class StagedTile : public TilePlace<P> {
         copy(lanes, submatrix(buffer, multiple_of<8>(row), Int<0>{}, Int<8>{}, Int<Cols>{}), to);
       }
     }
-    if (warp.rank() == 0) ptx::tma_store_commit();
+    if (ptx::is_elected()) ptx::tma_store_commit();
   }
 
   unsigned char* memory_;

@@ -16,12 +16,16 @@ struct PipelineShape {
   static constexpr int step = 0;     ///< The length of a stage along K. wgmma always takes 128 bytes.
   static constexpr int depth = 0;    ///< Stages in the ring.
   static constexpr int threads = 0;  ///< In a block.
-  static constexpr int cluster = 1;  ///< 2 lets pairs of blocks share their loads of B, where wgmma runs.
   static constexpr int teams = 1;    ///< 2 lets two warpgroups take tiles in turn, where wgmma runs.
   static constexpr int splits = 1;   ///< Parts of K, each of which is summed into its own item of C.
   static constexpr int blocks = 1;   ///< That should fit a multiprocessor at once.
-  static constexpr bool promotes =
-      false;  ///< Whether wgmma's sums, which it truncates, leave it after each step.
+  /// Whether wgmma's sums, which it truncates, leave it after each step.
+  static constexpr bool promotes = false;
+
+  // A cluster's blocks...
+  static constexpr int cluster = 1;         ///< ...down C, which share their loads of B where wgmma runs.
+  static constexpr int cluster_across = 1;  ///< ...across C, which share their loads of A.
+  static constexpr int cluster_deep = 1;    ///< ...along K, which add up their sums where TMA runs.
 };
 
 namespace detail {
@@ -55,9 +59,14 @@ struct Pipeline {
   using Sum = SumType<typename A::Value, typename B::Value, Output>;
 
   static constexpr PipelineRequest request{
-      side_of<A>(),   side_of<B>(),  side_of<C>(), !is_same<C, NoOutput>, Sm,
-      Shape::rows,    Shape::cols,   Shape::step,  Shape::depth,          Shape::threads,
-      Shape::cluster, Shape::blocks, Shape::teams, Shape::promotes};
+      {Shape::rows, Shape::cols, Shape::step, Shape::depth, Shape::threads,
+       Cluster{Shape::cluster, Shape::cluster_across, Shape::cluster_deep}, Shape::blocks, Shape::teams},
+      side_of<A>(),
+      side_of<B>(),
+      side_of<C>(),
+      !is_same<C, NoOutput>,
+      Sm,
+      Shape::promotes};
   static constexpr PipelinePlan plan = plan_pipeline(request);
 
   static constexpr int rows = Shape::rows;
@@ -72,7 +81,9 @@ struct Pipeline {
 
   static_assert(Sm == 75 || Sm == 80 || Sm == 90,
                 "A pipeline's target is 75, 80 (for any later GPU too) or 90.");
-  static_assert(Shape::cluster == 1 || Shape::cluster == 2, "A pipeline's cluster has 1 or 2 blocks.");
+  static_assert(min(min(Shape::cluster, Shape::cluster_across), Shape::cluster_deep) >= 1 &&
+                    4 % request.cluster.sharers() == 0 && request.cluster.size() <= largest_cluster,
+                "A pipeline's cluster has up to 8 blocks, of which 1, 2 or 4 share their loads.");
   static_assert(Shape::teams == 1 || Shape::teams == 2, "A pipeline's block has 1 or 2 teams.");
   static_assert(
       depth >= 2 && depth <= most_stages && shared_bytes <= shared_budget(Sm == 75 ? 75 : 90, blocks),
@@ -110,7 +121,7 @@ struct Pipeline {
   /// The block's ring, for a kernel that chooses its own tiles. Every thread calls it, and each of the ring's
   /// functions but tile().
   INLAY_DEVICE auto open(void* shared) const {
-    static_assert(plan.cluster == 1 && plan.teams == 1,
+    static_assert(plan.cluster.size() == 1 && plan.teams == 1,
                   "Clusters and teams must take their tiles in the library's order: use for_each_tile().");
     static_assert(
         !uses_wgmma || 2 * rows == plan.consumers,
@@ -119,8 +130,7 @@ struct Pipeline {
   }
 
  private:
-  static constexpr int sum_registers =
-      rows * cols * static_cast<int>(sizeof(Sum)) / 4 * plan.teams / plan.consumers;
+  static constexpr int sum_registers = detail::sum_registers(request, plan);
 
   template <bool Revisits>
   INLAY_DEVICE auto make_ring(void* shared) const {
@@ -142,10 +152,11 @@ struct Pipeline {
 
   template <class F>
   INLAY_DEVICE void for_each_aim(const F& f) const {
-    constexpr u32 cluster = plan.cluster;
+    constexpr Cluster cluster = plan.cluster;
+    constexpr u32 size = cluster.size();
     INLAY_NO_UNROLL
-    for (u32 index = blockIdx.x / cluster; index < arguments.schedule.count; index += gridDim.x / cluster) {
-      f(scheduled(arguments.schedule, index, cluster, blockIdx.x % cluster));
+    for (u32 index = blockIdx.x / size; index < arguments.schedule.count; index += gridDim.x / size) {
+      f(scheduled(arguments.schedule, index, cluster, Member<Pipeline>::place()));
     }
   }
 
@@ -169,16 +180,22 @@ struct Pipeline {
         INLAY_UNROLL
         for (int part = 0; part < Ring::parts; ++part) sums[part] = ring.consumer_sums(part);
         ring.consume(sums, aim);
-        if (i64{aim.row} * rows >= arguments.m) return;  // a cluster may overhang
-        INLAY_UNROLL
-        for (int part = 0; part < Ring::parts; ++part)
-          epilogue(ring.tile(aim, part), placed_anew(sums[part]));
+        // A cluster may overhang.
+        if (ring.gather(sums) && i64{aim.row} * rows < arguments.m && i64{aim.col} * cols < arguments.n) {
+          INLAY_UNROLL
+          for (int part = 0; part < Ring::parts; ++part)
+            epilogue(ring.tile(aim, part), placed_anew(sums[part]));
+        }
+        ring.end_gathering();
       });
       ring.finish_consuming();
     } else {
       if constexpr (trades) ptx::lower_registers<few>();
-      if (ring.is_loader()) {
-        for_each_aim([&](const Aim& aim) { ring.produce(aim); });
+      if (ring.is_loading_warp() || Ring::gathers) {
+        for_each_aim([&](const Aim& aim) {
+          if (ring.is_loading_warp()) ring.produce(aim);
+          ring.stand_by();
+        });
         ring.finish_producing();
       }
     }

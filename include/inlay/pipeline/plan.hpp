@@ -15,21 +15,35 @@ struct PipelineSide {
   Items items = Items::strided;
 };
 
-/// The members of a PipelineShape, and what it is applied to.
-struct PipelineRequest {
-  PipelineSide a;
-  PipelineSide b;
-  PipelineSide c;
-  bool has_output = false;
-  int sm = 0;
+/// The blocks of a cluster, or the place of one of them.
+struct Cluster {
+  int down = 1;    ///< These share their loads of B.
+  int across = 1;  ///< These share their loads of A.
+  int deep = 1;    ///< These take parts of K, and add up their sums.
+
+  INLAY_FN constexpr int sharers() const { return down * across; }
+  INLAY_FN constexpr int size() const { return sharers() * deep; }
+};
+
+/// The members of a PipelineShape that a plan follows from.
+struct TileShape {
   int rows = 0;
   int cols = 0;
   int step = 0;
   int depth = 0;
   int threads = 0;
-  int cluster = 1;
+  Cluster cluster = {};
   int blocks = 1;
   int teams = 1;
+};
+
+/// A shape, and what it is applied to.
+struct PipelineRequest : TileShape {
+  PipelineSide a;
+  PipelineSide b;
+  PipelineSide c;
+  bool has_output = false;
+  int sm = 0;
   bool promotes = false;
 
   INLAY_FN constexpr Type sum() const { return sum_type(a.value, b.value, c.value); }
@@ -53,7 +67,7 @@ struct PipelinePlan {
   int depth = 0;          ///< Below 2 if too few stages fit.
   int consumers = 0;      ///< The first threads of the block hold the sums; any others load.
   int threads = 0;
-  int cluster = 1;
+  Cluster cluster = {};
   int teams = 1;  ///< The consumers are this many teams, which take tiles in turn.
   StagePart a = {};
   StagePart b = {};
@@ -68,6 +82,7 @@ inline constexpr int swizzle_period = 8 * line_bytes;
 inline constexpr int piece_bytes = 16 * line_bytes;
 inline constexpr int most_stages = 16;
 inline constexpr int longest_box = 256;
+inline constexpr int largest_cluster = 8;
 /// Alignment, and the barriers: two for each stage, and one for each team.
 inline constexpr int tma_overhead = swizzle_period - 128 + 8 * (2 * most_stages + 2);
 
@@ -123,7 +138,11 @@ INLAY_FN constexpr PipelinePlan plan_wgmma(const PipelineRequest& request) {
   const bool in_parts = plan.teams > 1 || (is_free && request.rows == 4 * wgmma_rows);
   plan.consumers = in_parts ? 2 * warpgroup_size : 2 * request.rows;
   plan.threads = request.threads > 0 ? request.threads : plan.consumers + warpgroup_size;
-  plan.cluster = plan.threads > plan.consumers && request.cols % 16 == 0 ? request.cluster : 1;
+  if (plan.threads > plan.consumers) {
+    // Each block loads whole groups of eight lines.
+    plan.cluster = {min(request.cluster.down, power_of_two_in(request.cols) / 8), request.cluster.across,
+                    plan.teams == 1 ? request.cluster.deep : 1};
+  }
   plan.a = swizzled_part(request.a.order == Order::row_major, request.rows, plan.step);
   plan.b = swizzled_part(request.b.order == Order::col_major, request.cols, plan.step);
 
@@ -187,8 +206,19 @@ INLAY_FN constexpr PipelinePlan plan_padded_tma(const PipelineRequest& request) 
                 is_a_box(request.a, plan.a, plan.a.along_k ? plan.step : request.rows) &&
                 is_a_box(request.b, plan.b, plan.b.along_k ? plan.step : request.cols);
   plan.threads = plan.consumers + warpgroup_size;
+  plan.cluster.deep = request.cluster.deep;
   plan.shared_bytes = tma_overhead + plan.depth * plan.stage_bytes();
   return plan;
+}
+
+INLAY_FN constexpr int sum_registers(const PipelineRequest& request, const PipelinePlan& plan) {
+  return request.rows * request.cols * request.sum().bytes() / 4 * plan.teams / plan.consumers;
+}
+
+/// Whether the ring can take in the sums that a deep cluster's other blocks send, of `warp_bytes` a warp.
+INLAY_FN constexpr bool has_room_to_gather(const PipelinePlan& plan, int warp_bytes) {
+  const int deep = plan.cluster.deep;
+  return ceil_div(plan.consumers / 32, deep) * (deep - 1) * warp_bytes <= plan.depth * plan.stage_bytes();
 }
 
 INLAY_FN constexpr PipelinePlan plan_pipeline(const PipelineRequest& request) {

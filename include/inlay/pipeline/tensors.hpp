@@ -73,9 +73,9 @@ INLAY_FN PipelineTensors tensors_of(const PipelineArguments& arguments, const Pi
   }
   if (arguments.k == 0) return tensors;
   tensors.a = as_input(tensor_shape(request.a, arguments.a, arguments.m, arguments.k, arguments.batch),
-                       request.a, plan.a, plan.by_wgmma, 1);
+                       request.a, plan.a, plan.by_wgmma, plan.cluster.across);
   tensors.b = as_input(tensor_shape(request.b, arguments.b, arguments.k, arguments.n, arguments.batch),
-                       request.b, plan.b, plan.by_wgmma, plan.cluster);
+                       request.b, plan.b, plan.by_wgmma, plan.cluster.down);
   tensors.inputs_fit = tensors.a.data != nullptr && tensors.b.data != nullptr;
   return tensors;
 }

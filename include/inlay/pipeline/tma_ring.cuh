@@ -1,15 +1,14 @@
 // The ring for sm_90a: one thread fills stages by TMA, and warpgroups empty them.
 //
 // A stage has two barriers. `full` waits for its bytes, and `empty` for every warp that reads them, in every
-// block of the cluster. Each role keeps its own turn, which carries over from tile to tile.
+// block that shares loads. Each role keeps its own turn, which carries over from tile to tile.
 // Of two teams, one multiplies while the other runs its epilogue, and a barrier for each says when it is
-// next.
+// next. In a deep cluster, which has one team, that barrier says when the other blocks' sums have landed.
 #pragma once
 
-#include "../ptx/cluster.cuh"
 #include "../ptx/tensor_map.cuh"
+#include "feed.cuh"
 #include "output.cuh"
-#include "stage.cuh"
 
 namespace inlay::detail {
 
@@ -29,33 +28,11 @@ struct Turn {
   }
 };
 
-/// Loads the share of block `member` of one input, for all `Sharers` of them.
-template <class P, bool IsA, int Sharers>
-INLAY_DEVICE void load_input(unsigned char* stage, const TensorMap* map, int tile, int step, int item,
-                             u32 member, ptx::Mbarrier* full) {
-  using Input = StageInput<P, IsA>;
-  constexpr StagePart part = Input::part;
-  constexpr int boxes = P::plan.by_wgmma && !part.along_k ? ceil_div(Input::rows, P::step) : 1;
-  const int line = Sharers > 1 ? static_cast<int>(member) * (part.lines / Sharers) : 0;
-  INLAY_UNROLL
-  for (int box = 0; box < boxes; ++box) {
-    const int row = tile * Input::rows + box * P::step;
-    const int k = step * P::step;
-    const ptx::Corner at{part.along_k ? k : row, (part.along_k ? row : k) + line, item};
-    unsigned char* to = stage + Input::offset + (box * part.lines + line) * line_bytes;
-    if constexpr (Sharers > 1) {
-      ptx::tma_multicast((1 << Sharers) - 1, to, map, at, full);
-    } else {
-      ptx::tma_load(to, map, at, full);
-    }
-  }
-}
-
 /// If it `Revisits`, a tile may be stored again after the next accumulate().
 template <class P, bool Revisits = false>
 class TmaRing {
   static constexpr PipelinePlan plan = P::plan;
-  static constexpr int cluster = plan.cluster;
+  static constexpr int sharers = Member<P>::sharers;
   static constexpr int consumers = plan.consumers;
   static constexpr int teams = plan.teams;
   static constexpr int team_warps = consumers / teams / warp_size;
@@ -70,6 +47,7 @@ class TmaRing {
  public:
   /// Without a warpgroup to spare, the first consumer loads as well.
   static constexpr bool is_specialised = P::threads > consumers;
+  static constexpr bool gathers = Member<P>::deep > 1;
   static constexpr bool promotes = plan.by_wgmma && promotes_sums(P::request);
   /// The accumulators of each thread. A warpgroup has one for each 64 of its rows.
   static constexpr int parts = plan.by_wgmma ? P::rows / (16 * team_warps) : 1;
@@ -78,18 +56,18 @@ class TmaRing {
       : arguments_(arguments),
         memory_(static_cast<unsigned char*>(shared) + (-ptx::shared_address(shared) & (swizzle_period - 1U))),
         warp_(__shfl_sync(~0U, static_cast<int>(rank_in_block()) / warp_size, 0)) {
-    if (is_loader()) prepare();
+    if (is_loader()) ready_maps();
     if (arguments.built_on_device && arguments.has_c_map) ptx::tensor_map_acquire(&arguments.c_map);
-    if constexpr (cluster > 1) {
-      if (ptx::cluster_size() != cluster) __trap();
+    if (warp_ == 0) make_barriers();
+    __syncthreads();
+    if constexpr (Member<P>::size > 1) {
+      if (ptx::cluster_size() != Member<P>::size) __trap();
       ptx::cluster_sync();
-    } else {
-      __syncthreads();
     }
   }
 
   INLAY_DEVICE bool is_consumer() const { return warp_ < consumers / warp_size; }
-  INLAY_DEVICE static bool is_loader() { return rank_in_block() == (is_specialised ? consumers : 0); }
+  INLAY_DEVICE bool is_loading_warp() const { return warp_ == (is_specialised ? consumers / warp_size : 0); }
 
   INLAY_DEVICE auto accumulator() const {
     auto sums = consumer_sums();
@@ -105,11 +83,11 @@ class TmaRing {
       consume(local, aim);
       sums = local[0];
       if constexpr (Revisits && plan.pieces > 0) {
-        if (this_warp().rank() == 0) ptx::tma_store_wait();
+        if (ptx::is_elected()) ptx::tma_store_wait();
         __syncwarp();
       }
     } else {
-      if (is_loader()) produce(aim);
+      if (is_loading_warp()) produce(aim);
       __syncwarp();
     }
   }
@@ -125,7 +103,7 @@ class TmaRing {
 
   /// After it the block may read the output, and use the shared memory for something else.
   INLAY_DEVICE void close() const {
-    if (plan.pieces > 0 && this_warp().rank() == 0) ptx::tma_store_wait();
+    if (plan.pieces > 0 && ptx::is_elected()) ptx::tma_store_wait();
     __syncthreads();
     if (is_loader()) {
       for (u32 stage = 0; stage < P::depth; ++stage) {
@@ -138,17 +116,51 @@ class TmaRing {
 
   // The two roles, for a caller that keeps them apart.
 
+  /// The whole loading warp calls it, and keeps the turn, which the compiler then knows to be uniform.
   INLAY_DEVICE void produce(const Aim& aim) {
-    const int steps = steps_of<P::step>(aim, arguments_.k);
-    INLAY_NO_UNROLL
-    for (int step = 0; step < steps; ++step) load(aim, step);
+    const int steps = max(0, steps_of<P::step>(aim, arguments_.k));
+    if (ptx::is_elected()) {
+      const Feeds inputs = feeds(aim);
+      auto turn = loading_;
+      INLAY_NO_UNROLL
+      for (int step = 0; step < steps; ++step, turn.advance()) load(inputs, step, turn);
+    }
+    loading_.advance_by(steps);
+  }
+
+  /// Adds up a deep cluster's sums. True in the warps that then hold totals. end_gathering() must follow.
+  template <class Sums>
+  INLAY_DEVICE bool gather([[maybe_unused]] Sums (&sums)[parts]) {
+    if constexpr (gathers) {
+      return Member<P>::gather(sums, warp_, memory_, next(0), tiles_seen_++ % 2);
+    } else {
+      return true;
+    }
+  }
+  INLAY_DEVICE static void end_gathering() {
+    if constexpr (gathers) {
+      __syncwarp();
+      ptx::cluster_wait();
+    }
+  }
+
+  /// The loading warpgroup's part in that: to leave the ring alone until the sums have passed through.
+  INLAY_DEVICE static void stand_by() {
+    if constexpr (gathers) {
+      __syncwarp();
+      ptx::cluster_sync();
+      ptx::cluster_sync();
+    }
   }
 
   /// Keeps the block alive while its peers may still signal it.
   INLAY_DEVICE void finish_producing() {
-    INLAY_NO_UNROLL
-    for (int i = 0; i < (cluster > 1 ? P::depth : 0); ++i, loading_.advance()) {
-      ptx::mbarrier_wait(empty(loading_.stage), loading_.parity ^ 1);
+    if constexpr (sharers > 1) {
+      if (!is_loader()) return;
+      INLAY_NO_UNROLL
+      for (int i = 0; i < P::depth; ++i, loading_.advance()) {
+        ptx::mbarrier_wait(empty(loading_.stage), loading_.parity ^ 1);
+      }
     }
   }
 
@@ -175,6 +187,10 @@ class TmaRing {
     if constexpr (teams > 1) ptx::mbarrier_wait(next(team()), (tiles_seen_ / teams + 1) % 2);
     if (steps <= 0) return hand_over();
     if constexpr (!is_specialised) {
+      if (is_loader()) {
+        feeds(aim).a.prefetch_small_item();
+        feeds(aim).b.prefetch_small_item();
+      }
       INLAY_NO_UNROLL
       for (int step = 0; step < P::depth; ++step) load_beside(aim, step, steps);
     }
@@ -188,10 +204,17 @@ class TmaRing {
   }
 
   INLAY_DEVICE static void finish_consuming() {
-    if (plan.pieces > 0 && this_warp().rank() == 0) ptx::tma_store_wait_read<0>();
+    if (plan.pieces > 0 && ptx::is_elected()) ptx::tma_store_wait_read<0>();
   }
 
  private:
+  struct Feeds {
+    Feed<P, true> a;
+    Feed<P, false> b;
+  };
+  INLAY_DEVICE Feeds feeds(const Aim& aim) const { return {{arguments_, aim}, {arguments_, aim}}; }
+  INLAY_DEVICE bool is_loader() const { return is_loading_warp() && ptx::is_elected(); }
+
   INLAY_DEVICE unsigned char* stage(Turn<P::depth> turn) const { return memory_ + turn.stage * stage_bytes; }
   INLAY_DEVICE ptx::Mbarrier* full(u32 stage) const {
     return reinterpret_cast<ptx::Mbarrier*>(memory_ + barriers_at) + stage;
@@ -208,43 +231,41 @@ class TmaRing {
     }
   }
 
-  INLAY_DEVICE void prepare() const {
-    if (arguments_.k > 0 && arguments_.schedule.count > 0) {
-      if (arguments_.built_on_device) {
-        ptx::tensor_map_acquire(&arguments_.a_map);
-        ptx::tensor_map_acquire(&arguments_.b_map);
-      }
-      ptx::tensor_map_prefetch(&arguments_.a_map);
-      ptx::tensor_map_prefetch(&arguments_.b_map);
+  INLAY_DEVICE void ready_maps() const {
+    if (arguments_.k == 0 || arguments_.schedule.count == 0) return;
+    if (arguments_.built_on_device) {
+      ptx::tensor_map_acquire(&arguments_.a_map);
+      ptx::tensor_map_acquire(&arguments_.b_map);
     }
-    for (u32 stage = 0; stage < P::depth; ++stage) {
-      ptx::mbarrier_init(full(stage), 1);
-      ptx::mbarrier_init(empty(stage), team_warps * cluster);
+    ptx::tensor_map_prefetch(&arguments_.a_map);
+    ptx::tensor_map_prefetch(&arguments_.b_map);
+  }
+
+  INLAY_DEVICE void make_barriers() const {
+    const auto lane = static_cast<u32>(this_warp().rank());
+    if (lane < P::depth) {
+      ptx::mbarrier_init(full(lane), 1);
+      ptx::mbarrier_init(empty(lane), team_warps * sharers);
     }
-    if constexpr (teams > 1) {
-      for (u32 team = 0; team < teams; ++team) ptx::mbarrier_init(next(team), team_warps);
-    }
+    if (teams > 1 && lane < teams) ptx::mbarrier_init(next(lane), team_warps);
+    if (gathers && lane == 0) ptx::mbarrier_init(next(0), 1);
     ptx::mbarrier_init_fence();
     ptx::async_proxy_fence();
   }
 
-  INLAY_DEVICE void load(const Aim& aim, int step) {
-    ptx::Mbarrier* barrier = full(loading_.stage);
-    ptx::mbarrier_wait(empty(loading_.stage), loading_.parity ^ 1);
-    ptx::mbarrier_arrive_expecting(barrier, loaded_bytes);
-    load_input<P, true, 1>(stage(loading_), &arguments_.a_map, aim.row, aim.first_step + step,
-                           arguments_.a.batch_stride == 0 ? 0 : aim.item, 0, barrier);
-    load_input<P, false, cluster>(stage(loading_), &arguments_.b_map, aim.col, aim.first_step + step,
-                                  arguments_.b.batch_stride == 0 ? 0 : b_item(aim), blockIdx.x % cluster,
-                                  barrier);
-    loading_.advance();
+  INLAY_DEVICE void load(const Feeds& inputs, int step, Turn<P::depth> turn) const {
+    ptx::mbarrier_wait(empty(turn.stage), turn.parity ^ 1);
+    ptx::mbarrier_arrive_expecting(full(turn.stage), loaded_bytes);
+    inputs.a.load(step, stage(turn), full(turn.stage));
+    inputs.b.load(step, stage(turn), full(turn.stage));
   }
 
   /// The load that a consumer makes where no warpgroup does.
   INLAY_DEVICE void load_beside([[maybe_unused]] const Aim& aim, [[maybe_unused]] int step,
                                 [[maybe_unused]] int steps) {
     if constexpr (!is_specialised) {
-      if (step < steps && is_loader()) load(aim, step);
+      if (step < steps && is_loader()) load(feeds(aim), step, loading_);
+      if (step < steps) loading_.advance();
       __syncwarp();
     }
   }
@@ -255,9 +276,9 @@ class TmaRing {
   }
 
   INLAY_DEVICE void release(u32 stage) const {
-    const auto lane = static_cast<u32>(this_warp().rank());
-    if constexpr (cluster > 1) {
-      if (lane < cluster) ptx::mbarrier_arrive_in(lane, empty(stage));
+    const int lane = this_warp().rank();
+    if constexpr (sharers > 1) {
+      if (lane < sharers) ptx::mbarrier_arrive_in(Member<P>::first_sharer() + lane, empty(stage));
     } else {
       if (lane == 0) ptx::mbarrier_arrive(empty(stage));
     }
@@ -271,6 +292,8 @@ class TmaRing {
     for (int step = 0; step < steps; ++step, using_.advance()) {
       wait_for_stage();
       inlay::accumulate(sums, A::values(stage(using_)), transposed(B::values(stage(using_))));
+      // An arrival can overtake this warp's last reads, and TMA would then overwrite what they are to get.
+      ptx::async_proxy_fence();
       __syncwarp();
       release(using_.stage);
     }

@@ -14,6 +14,26 @@ struct Corner {
   int item;
 };
 
+/// True in one lane, the same each time. The whole warp calls it. Under this test, and no other, the compiler
+/// knows that a copy's operands are uniform, and issues it without a loop over the lanes.
+INLAY_DEVICE bool is_elected() {
+#if defined(INLAY_SIMULATED)
+  return ((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x) % 32 == 0;
+#else
+  u32 elected = 0;
+  asm volatile("{ .reg .pred one; elect.sync _|one, 0xffffffff; @one mov.u32 %0, 1; }" : "+r"(elected));
+  return elected != 0;
+#endif
+}
+
+/// A hint, which brings adjacent bytes into the L2 cache. Both arguments are multiples of 16.
+INLAY_DEVICE void tma_prefetch([[maybe_unused]] const void* global, [[maybe_unused]] u32 bytes) {
+#if !defined(INLAY_SIMULATED)
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(__cvta_generic_to_global(global)),
+               "r"(bytes));
+#endif
+}
+
 /// Elements outside the tensor arrive as zeros. The barrier counts the whole box's bytes.
 INLAY_DEVICE void tma_load(void* shared, const TensorMap* map, Corner at, Mbarrier* barrier) {
 #if defined(INLAY_SIMULATED)

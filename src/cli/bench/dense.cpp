@@ -67,7 +67,7 @@ std::vector<Product> layers(const Settings& settings) {
 std::vector<Product> untuned_products(const Settings& settings) {
   if (settings.has_shapes()) return settings.products_or({tf32, bf16}, {}, tn);
   detail::u64 draws = 0;
-  const auto below = [&](detail::u64 count) { return reference::random_word(2027, draws++) % count; };
+  const auto below = [&](detail::u64 count) { return reference::random_word(2028, draws++) % count; };
   std::vector<Cases> table;
   for (const Element element : {fp64, fp32, tf32, fp16, bf16}) {
     for (const i64 grain : {64, 64, 64, 64, 64, 8, 8, 8, 8, 1}) {

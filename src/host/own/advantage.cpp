@@ -1,5 +1,9 @@
-// Where our kernels beat cuBLAS. The figures are a fit to timings of both on an H100.
+// Where our kernels beat cuBLAS. The figures are a fit to timings of both on an H100, on thousands of random
+// shapes of each type.
+#include <algorithm>
 #include <cmath>
+#include <limits>
+#include <span>
 
 #include "host/operands.hpp"
 #include "host/own/batched.hpp"
@@ -10,43 +14,104 @@
 namespace inlay::detail {
 namespace {
 
-/// cuBLAS on aligned operands, as a launch and then the slower of arithmetic and memory.
-struct Rival {
-  double launch_us;
-  double products_per_us;
-  double bytes_per_us;
-  i64 padding = 0;  ///< What its few tiles waste, as rows and columns.
+struct RivalTile {
+  double rows;
+  double cols;
 };
 
-Rival rival_for(const GemmProblem& problem, Precision precision) {
-  const Real input = problem.a.type.real;
-  if (input == Real::fp64) return {4.8, 3.2e7, 2.8e6};
-  if (input == Real::fp32 && precision == Precision::native) return {16, 2.5e7, 1.6e6};
-  if (input == Real::int8) return {8.2, 5.8e8, 2.2e6};
-  // Its fast kernels need TMA, and for TF32 an input in which K is contiguous.
-  const bool is_aligned = suits_tma(problem.a) && suits_tma(problem.b);
-  if (problem.a.type.bytes() == 2) return {5.3, is_aligned ? 3.9e8 : 7e7, 2.6e6};
-  const bool along_k = problem.a.col_stride == 1 || problem.b.row_stride == 1;
-  return {6.5, !is_aligned ? 6.2e7 : along_k ? 2.27e8 : 1.5e8, 2.6e6, 290};
+/// cuBLAS, as if it took the best of a few tiles, either way round, and of a few splits of K.
+struct Rival {
+  std::span<const RivalTile> tiles;
+  double launch_us;
+  double crowd_us;  ///< More, for a million results or over.
+  // A tile's time for each unit of K is close to the largest of these three.
+  double result_us;
+  double line_us;
+  double least_us;
+  double store_us;  ///< For each result of a tile.
+  double second_launch_us;
+  double part_us;  ///< For each result of each part of K.
+  double bytes_per_us;
+  double across_k[3];   ///< The factor on `result_us`, by the number of inputs in which K is not contiguous.
+  double straddling;    ///< What `line_us` grows by, for each input whose lines straddle the cache's.
+  double odd_results;   ///< The factor on `result_us` if an operand is not aligned to 16 bytes...
+  double odd_lines;     ///< ...and on the other two.
+  double layer_factor;  ///< It has fewer kernels with an epilogue.
+};
+
+constexpr RivalTile narrow_tiles[] = {{64, 32},   {64, 64},   {64, 96},   {64, 128},  {128, 96},
+                                      {128, 128}, {128, 160}, {128, 192}, {192, 192}, {128, 256}};
+constexpr RivalTile tf32_tiles[] = {{64, 64}, {128, 64}, {128, 128}, {256, 128}};
+constexpr RivalTile fp32_tiles[] = {{32, 32}, {64, 64}, {128, 64}, {128, 128}, {256, 128}};
+constexpr RivalTile fp64_tiles[] = {{32, 32}, {64, 32}, {64, 64}, {64, 128}, {128, 128}};
+
+constexpr Rival in_int8{tf32_tiles, 3.01,   0.685,     1.31e-7, 8.59e-6, 1.36e-3, 1.71e-4, 5.01,
+                        1.07e-6,    2.31e6, {1, 1, 1}, 0.326,   1,       1,       1.05};
+constexpr Rival in_16_bits{narrow_tiles,      3.47,    0.474, 3.04e-7, 1.32e-5,
+                           2.01e-3,           6.80e-5, 4.02,  7.41e-7, 2.52e6,
+                           {1, 0.962, 0.892}, 0.447,   1.8,   7.99,    1.02};
+constexpr Rival in_tf32{tf32_tiles, 3.35,   0.886,         2.75e-7, 5.19e-5, 0.0106, 9.68e-5, 4.03,
+                        1.49e-6,    2.25e6, {1, 0.971, 4}, 0.114,   7.23,    2.39,   1.01};
+constexpr Rival in_fp32{fp32_tiles, 2.82,  0.299,   5.40e-6, 1.04e-4,           0.0376,
+                        1.76e-4,    5.62,  2.64e-7, 1.82e6,  {1, 0.929, 0.936}, 0.0781,
+                        0.975,      0.987, 1.02};
+constexpr Rival in_fp64{fp64_tiles,        3.78,    0.636, 4.05e-6, 1.08e-4,
+                        4.36e-3,           1.58e-4, 4.78,  1.59e-6, 2.62e6,
+                        {1, 0.974, 0.961}, 0.192,   1.45,  1.33,    1.93};
+
+const Rival& rival_for(Type input, Precision precision) {
+  if (input.real == Real::fp64) return in_fp64;
+  if (input.real == Real::fp32 && precision == Precision::native) return in_fp32;
+  return input.bytes() == 1 ? in_int8 : input.bytes() == 2 ? in_16_bits : in_tf32;
 }
 
-double cublas_microseconds(const GemmProblem& problem, Precision precision) {
-  const Rival rival = rival_for(problem, precision);
+/// With its best tile and split, if memory were no limit.
+double multiplying(const Rival& rival, const GemmProblem& problem, int multiprocessors) {
+  const auto& [alpha, a, b, beta, c, bias, activation] = problem;
+  const auto m = static_cast<double>(c.rows);
+  const auto n = static_cast<double>(c.cols);
+  const auto batch = static_cast<double>(c.batch);
+  const bool is_odd = !suits_tma(a) || !suits_tma(b) || !suits_tma(c);
+  const int across = static_cast<int>(a.col_stride != 1) + static_cast<int>(b.row_stride != 1);
+  const int straddling =
+      static_cast<int>(line_alignment(a) < line_bytes) + static_cast<int>(line_alignment(b) < line_bytes);
+  const double result_us = rival.result_us * (is_odd ? rival.odd_results : rival.across_k[across]);
+  const double narrowness = is_odd ? rival.odd_lines : 1;
+  const double line_us = rival.line_us * (1 + rival.straddling * straddling) * narrowness;
+
+  double best = std::numeric_limits<double>::infinity();
+  for (const auto& [rows, cols] : rival.tiles) {
+    const double tiles = batch * std::min(std::ceil(m / rows) * std::ceil(n / cols),
+                                          std::ceil(m / cols) * std::ceil(n / rows));
+    const double loop =
+        static_cast<double>(a.cols) *
+        slowest(result_us * rows * cols, line_us * (rows + cols), rival.least_us * narrowness);
+    for (const double splits : {1, 2, 3, 4, 6, 8, 16, 32}) {
+      // It has more tiles than these, with which it fills most of a last round.
+      const double waves = tiles * splits / multiprocessors;
+      const double rounds = std::max(1.0, waves + 0.42 * (std::ceil(waves) - waves));
+      const double adding = splits > 1 ? rival.second_launch_us + rival.part_us * splits * m * n * batch : 0;
+      best = std::min(best, rounds * (loop / splits + rival.store_us * rows * cols) + adding);
+    }
+  }
+  return best;
+}
+
+double cublas_microseconds(const GemmProblem& problem, Precision precision, int multiprocessors) {
+  const Operand& c = problem.c;
+  const Rival& rival = rival_for(problem.a.type, precision);
   const auto count = [&](i64 rows, i64 cols) {
-    return static_cast<double>(rows) * static_cast<double>(cols) * static_cast<double>(problem.c.batch);
+    return static_cast<double>(rows) * static_cast<double>(cols) * static_cast<double>(c.batch);
   };
-  const double results = count(problem.c.rows, problem.c.cols);
-  const double bytes = count(problem.c.rows + problem.c.cols, problem.a.cols) * problem.a.type.bytes() +
-                       results * problem.c.type.bytes();
-  const double arithmetic = count(problem.c.rows + rival.padding, problem.c.cols + rival.padding) *
-                            static_cast<double>(problem.a.cols) / rival.products_per_us;
-  const double memory = bytes / rival.bytes_per_us;
-  const double time =
-      rival.launch_us + std::cbrt(arithmetic * arithmetic * arithmetic + memory * memory * memory);
+  const double results = count(c.rows, c.cols);
+  const double bytes = count(c.rows + c.cols, problem.a.cols) * problem.a.type.bytes() +
+                       results * c.type.bytes() * (line_alignment(c) < line_bytes ? 1.1 : 0.8);
+  const double time = rival.launch_us + rival.crowd_us * std::min(1.0, results / 1e6) +
+                      slowest(multiplying(rival, problem, multiprocessors), bytes / rival.bytes_per_us);
   if (!is_linear(problem)) return time;
-  // It has fewer kernels with an epilogue, and none that we can use for the other activations.
+  // It has no epilogue that we can use for the other activations.
   const double second_pass = 3 + 8 * results / rival.bytes_per_us;
-  return 1.1 * time + (problem.activation > Activation::relu ? second_pass : 0);
+  return rival.layer_factor * time + (problem.activation > Activation::relu ? second_pass : 0);
 }
 
 /// One block takes a whole small product, which is slow only if few blocks run and each must load much in
@@ -62,9 +127,9 @@ bool own_gemm_is_faster(const GemmProblem& problem, Precision precision, const c
   if (is_small(problem, facts)) return small_kernel_is_faster(problem);
   if (facts.sm != 90 || problem.c.type.complex || problem.a.cols == 0) return false;
   const Forecast own = forecast_pipelined(problem, precision, facts);
-  // Without TMA, the pipeline loses about a fifth of its speed.
-  const double time = own.microseconds * (own.by_tma ? 1 : 1.25);
-  return time < cublas_microseconds(problem, precision);
+  // Without TMA, the pipeline loses about a quarter of its speed.
+  const double time = own.microseconds * (own.by_tma ? 1 : 1.35);
+  return time < cublas_microseconds(problem, precision, facts.multiprocessors);
 }
 
 }  // namespace inlay::detail

@@ -1,29 +1,24 @@
-// The constants are a fit to timings of every tile on about a thousand random shapes. A step is 128 bytes of
-// K, and a line is one row's or column's share of it.
+// The constants are a fit to timings of the likely tiles on several thousand random shapes. A step is 128
+// bytes of K, and a line is one row's or column's share of it.
 #include "host/own/cost_model.hpp"
 
 #include <algorithm>
 #include <cmath>
 
+#include "inlay/pipeline/schedule.hpp"
+
 namespace inlay::detail {
 namespace {
 
-constexpr double launch_us = 3.16;
-constexpr double cluster_launch_us = 0.75;
-constexpr double second_launch_us = 2.25;
-constexpr double memory_bytes_per_us = 2.73e6;
-constexpr double part_bytes_per_us = 1.53e6;
-constexpr double cached_line_us = 1.22e-3;  ///< While every multiprocessor asks L2 for lines.
-constexpr double lasting_cache_bytes = 24e6;
-
-/// Close to the largest, and longer where several limits meet.
-template <class... Times>
-double slowest(Times... times) {
-  return std::sqrt(std::sqrt(((times * times * times * times) + ...)));
-}
+constexpr double second_launch_us = 0.893;
+constexpr double memory_bytes_per_us = 3.04e6;
+constexpr double least_async_step_us = 0.85;  ///< Its few stages leave memory's latency in sight.
+constexpr double cached_line_us = 2.49e-3;    ///< While every multiprocessor asks L2 for lines.
 
 /// A line that straddles two of the cache's takes more than one request.
-double requests_for(i64 alignment) { return alignment >= line_bytes ? 1 : alignment == 64 ? 1.3 : 1.6; }
+double requests_for(i64 alignment) {
+  return 1 + (alignment >= line_bytes ? 0 : alignment == 64 ? 0.161 : alignment == 32 ? 0.237 : 0.607);
+}
 
 /// How much of the last tile along a side is empty. Its block runs ahead of those that load the same lines,
 /// so that L2 cannot serve them together.
@@ -35,31 +30,38 @@ double unevenness(double extent, int size) {
 }  // namespace
 
 struct CostModel::Engine {
-  double result_us;  ///< For one step.
-  double read_us;    ///< For each line that goes to registers.
+  double launch_us;
+  double crowd_us;       ///< More, if the launch fills the GPU.
+  double result_us;      ///< For one step.
+  double along_k;        ///< What that grows by if K is contiguous in A.
+  double read_us;        ///< For each line that goes to registers...
+  double read_along_us;  ///< ...and for one along K.
+  double paired_reads;   ///< Their factor where two blocks share a multiprocessor.
+  double odd_round;      ///< The part of a round that they lose if the GPU cannot pair them all.
   double landing_us;
   double least_step_us;
   double tile_us;
   double stored_byte_us;
-  double alone;  ///< What a block that is meant to have company loses without it.
+  double cut_us;        ///< For a store that an edge slows: for each row on wgmma, and otherwise each result.
+  double shown;         ///< The part of an epilogue that another team or block does not hide.
+  double part_byte_us;  ///< For the sums of a split K, written and read again.
 };
 
 const CostModel::Engine& CostModel::engine_of(const PipelineRequest& request) {
-  static constexpr Engine wgmma{1.47e-5, 3.87e-4, 3.84e-4, 0.116, 0.254, 1.94e-5, 1.94};
-  static constexpr Engine mma{4.25e-5, 1.54e-3, 1.4e-4, 0.165, 0.226, 2.78e-5, 1};
-  static constexpr Engine fma{1.79e-4, 1.35e-4, 3.58e-3, 0.297, 0.856, 1.88e-5, 1.03};
-  return runs_on_wgmma(request) ? wgmma : runs_on_mma(request) ? mma : fma;
+  static constexpr Engine wgmma{2.46,    0.401, 1.64e-5, 0,       3.73e-4, 0,    0,      0.2,
+                                6.47e-4, 0.131, 0.317,   2.75e-5, 2.81e-3, 0.51, 1.19e-6};
+  static constexpr Engine mma{1.48,    1.08,  9.44e-6, 0.0981,  1.72e-3, 3.50e-3, 1,      0.18,
+                              1.74e-4, 0.171, 0.383,   3.60e-5, 8.25e-6, 0.65,    2.03e-6};
+  static constexpr Engine wide_mma{1.56,    1.17,  4.90e-5, 2.78e-4, 8.65e-4, 1.25e-3, 1.63,   0.0263,
+                                   1.76e-3, 0.147, 0.205,   2.69e-5, 1.38e-4, 0.406,   9.93e-7};
+  static constexpr Engine fma{1.85,    0.0857, 1.03e-4, 9.21e-3, 5.03e-3, 6.12e-3, 0.589,  0.285,
+                              3.11e-4, 0.262,  0.518,   2.78e-5, 9.16e-5, 0.629,   2.27e-6};
+  if (runs_on_wgmma(request)) return wgmma;
+  return !runs_on_mma(request) ? fma : request.sum().real == Real::fp64 ? wide_mma : mma;
 }
 
-PipelineRequest with_tile(PipelineRequest request, const TileChoice& tile) {
-  request.rows = tile.rows;
-  request.cols = tile.cols;
-  request.step = tile.step;
-  request.depth = tile.depth;
-  request.threads = tile.threads;
-  request.cluster = tile.cluster;
-  request.blocks = tile.blocks;
-  request.teams = tile.teams;
+PipelineRequest with_tile(PipelineRequest request, const TileShape& tile) {
+  static_cast<TileShape&>(request) = tile;
   return request;
 }
 
@@ -75,7 +77,11 @@ CostModel::CostModel(const PipelineRequest& request, const Workload& work, int m
       sum_bytes_(request.sum().bytes()),
       a_requests_(requests_for(work.a_alignment)),
       b_requests_(requests_for(work.b_alignment)),
+      c_requests_(requests_for(work.c_alignment)),
+      least_step_us_(request.sm == 90 ? engine_.least_step_us : least_async_step_us),
       by_wgmma_(runs_on_wgmma(request)),
+      a_along_k_(request.a.order == Order::row_major),
+      b_along_k_(request.b.order == Order::col_major),
       epilogue_(work.epilogue) {
   if (by_wgmma_ && promotes_sums(request)) products_ = 1.17;
   if (!runs_on_mma(request)) products_ = 4 / input_bytes_;
@@ -83,62 +89,104 @@ CostModel::CostModel(const PipelineRequest& request, const Workload& work, int m
 }
 
 double CostModel::tiles(const TileChoice& tile) const {
-  return std::ceil(m_ / tile.rows) * std::ceil(n_ / tile.cols) * batch_ * tile.splits;
+  const Cluster& cluster = tile.cluster;
+  return std::ceil(m_ / (tile.rows * cluster.down)) * std::ceil(n_ / (tile.cols * cluster.across)) * batch_ *
+         tile.splits * cluster.size();
 }
 
 double CostModel::arithmetic(const TileChoice& tile) const {
   const double products = engine_.result_us * products_ * tile.rows * tile.cols;
-  if (!by_wgmma_) return products + engine_.read_us * (tile.rows + tile.cols);
-  if (tile.teams == 1) return 1.143 * (products + engine_.read_us * tile.rows);
-  // A team's wide tiles all run at the tensor cores' rate, but the widest has a shallow ring.
-  const double reads = engine_.read_us * tile.rows * std::max(tile.cols, 176) / 192;
-  return (products + reads) * (tile.rows * tile.cols > 128 * 192 ? 1.047 : 1);
+  if (by_wgmma_) {
+    // The widest tile of two teams has a shallow ring, and one warpgroup alone leaves gaps.
+    const double factor = tile.teams == 1 ? 1.04 : tile.cols > 192 ? 1.0313 : 1;
+    const double reads =
+        engine_.read_us * tile.rows * (tile.teams > 1 ? std::max(tile.cols, 176) / 192.0 : 1);
+    return (products + reads) * factor * (tile.rows == wgmma_rows ? 1.06 : 1);
+  }
+  const auto read_us = [&](bool along_k) { return along_k ? engine_.read_along_us : engine_.read_us; };
+  const double reads = tile.rows * read_us(a_along_k_) + tile.cols * read_us(b_along_k_);
+  return products * (a_along_k_ ? 1 + engine_.along_k : 1) +
+         reads * (tile.blocks > 1 ? engine_.paired_reads : 1);
 }
 
-double CostModel::step(const TileChoice& tile, double rounds) const {
+double CostModel::cache(const TileChoice& tile) const {
   const double down = std::ceil(m_ / tile.rows);
-  const double a_lines = m_ / down;
-  const double b_lines = n_ / std::ceil(n_ / tile.cols);
-  const bool is_cached = (m_ + n_) * k_ * input_bytes_ * batch_ < lasting_cache_bytes;
-  const double unshared = tile.cluster > 1 ? 0.5 : is_cached && down > 1 ? 0.81 : 1;
-  const double busy = tiles(tile) / rounds / multiprocessors_;
-  const double uneven = std::max(unevenness(m_, tile.rows), unevenness(n_, tile.cols));
-  const double cache = cached_line_us * (a_lines * a_requests_ + b_lines * b_requests_ * unshared) * busy *
-                       (1 + 1.18 * uneven);
-
-  const double empty_lines = tile.rows - a_lines + tile.cols - b_lines;
-  const double landing = engine_.landing_us * (tile.cluster > 1 ? 2.12 : 1) *
-                         (tile.rows * a_requests_ + tile.cols * b_requests_ + 4.6 * empty_lines);
-  return slowest(arithmetic(tile) * (tile.blocks > rounds ? engine_.alone : 1), cache, landing,
-                 engine_.least_step_us / std::min<double>(tile.blocks, rounds));
+  const double across = std::ceil(n_ / tile.cols);
+  // A cluster merges its requests, and the GPU merges some of those that several clusters make for a line.
+  const auto merged = [](double tiles, int sharers, double power) {
+    return std::pow(std::min(std::ceil(tiles / sharers), 16.0), -power);
+  };
+  const Cluster& cluster = tile.cluster;
+  const double a_left = (cluster.across > 2    ? 0.0927
+                         : cluster.across == 2 ? 0.463
+                                               : 1.01) *
+                        merged(across, cluster.across, 0.226);
+  const double b_left = (cluster.down > 2    ? 0.0521
+                         : cluster.down == 2 ? 0.651
+                                             : 1.22) *
+                        merged(down, cluster.down, 0.366);
+  return cached_line_us * (m_ / down * a_requests_ * a_left * (1 + 1.95 * unevenness(m_, tile.rows)) +
+                           n_ / across * b_requests_ * b_left * (1 + 1.95 * unevenness(n_, tile.cols)));
 }
 
-double CostModel::epilogue(const TileChoice& tile) const {
+double CostModel::step(const TileChoice& tile, double rounds, double busy) const {
+  const double landing = engine_.landing_us * (tile.rows * a_requests_ + tile.cols * b_requests_);
+  const double time = slowest(arithmetic(tile), cache(tile) * busy, landing,
+                              least_step_us_ / std::min<double>(tile.blocks, rounds));
+  return time * (1 + 4.11e-3 * (tile.cluster.sharers() - 1));  // they wait for each other
+}
+
+double CostModel::epilogue(const TileChoice& tile, double rounds) const {
   const double bytes = tile.splits > 1 ? sum_bytes_ : output_bytes_;
-  double each = bytes * engine_.stored_byte_us;
-  if (tile.splits == 1) each += 5.4e-5 * static_cast<double>(epilogue_);
-  if (tile.flipped != 0) each += 5.1e-5;
-  // A narrow last piece leaves without TMA. A deep product's other team hides that.
-  const bool is_hidden = tile.teams > 1 && k_ >= 4096 && tile.cols <= 192;
-  if (by_wgmma_ && !is_hidden && tile.cols * static_cast<int>(bytes) % line_bytes != 0) each += 1.9e-5;
-  return engine_.tile_us + each * tile.rows * tile.cols;
+  double each = bytes * engine_.stored_byte_us * (1 + 0.195 * (c_requests_ - 1));
+  if (tile.splits == 1) each += 3.65e-5 * static_cast<double>(epilogue_);
+  if (tile.flipped != 0) each += 4.76e-5;
+  const double time = engine_.tile_us + each * tile.rows * tile.cols;
+  if (by_wgmma_) {
+    // A narrow last piece leaves without TMA.
+    const bool is_cut = n_ > tile.cols && tile.cols * static_cast<int>(bytes) % line_bytes != 0;
+    return is_cut ? time + engine_.cut_us * tile.rows : time;
+  }
+  const double down = m_ / tile.rows;
+  const double across = n_ / tile.cols;
+  const double cut = 1 - std::floor(down) * std::floor(across) / (std::ceil(down) * std::ceil(across));
+  return cut > 0 ? time + engine_.cut_us * tile.rows * tile.cols * std::max(cut, 1 / rounds) : time;
 }
 
-double CostModel::memory() const { return item_bytes() * batch_ / memory_bytes_per_us; }
+double CostModel::gathering(const TileChoice& tile) const {
+  const int deep = tile.cluster.deep;
+  if (deep == 1) return 0;
+  const int warps = tile.blocks > 1 || (by_wgmma_ && tile.rows == wgmma_rows) ? 4 : 8;
+  const double received = (deep - 1.0) / std::min(deep, warps);
+  return 0.307 + tile.rows * tile.cols * sum_bytes_ * (4.79e-6 + 5.10e-5 * received);
+}
+
+double CostModel::memory() const {
+  // The cache delays some writes past the kernel's end, but those to parts of lines cost more.
+  const double written = m_ * n_ * output_bytes_ * 0.823 * (1 + 1.21 * (c_requests_ - 1));
+  return ((m_ + n_) * k_ * input_bytes_ + written) * batch_ / memory_bytes_per_us;
+}
 
 bool CostModel::is_bound_by_memory(const TileChoice& tile) const {
   const double steps = std::ceil(k_ * input_bytes_ / line_bytes);
-  return arithmetic(tile) * steps * tiles(tile) / multiprocessors_ < 0.7 * memory();
+  return arithmetic(tile) * steps * tiles(tile) / multiprocessors_ < 0.85 * memory();
 }
 
 double CostModel::microseconds(const TileChoice& tile) const {
-  const double rounds = std::ceil(tiles(tile) / multiprocessors_);
-  const double loop = std::ceil(std::ceil(k_ * input_bytes_ / line_bytes) / tile.splits) * step(tile, rounds);
-  const double end = epilogue(tile);
+  const int size = tile.cluster.size();
+  const double rounds = std::ceil(tiles(tile) / size / resident_clusters(multiprocessors_, size));
+  const double steps =
+      std::ceil(std::ceil(k_ * input_bytes_ / line_bytes) / (tile.splits * tile.cluster.deep));
+  const double busy = tiles(tile) / rounds / multiprocessors_;
+  const double loop = steps * step(tile, rounds, busy);
+  const double end = epilogue(tile, rounds);
   const bool overlaps = tile.teams > 1 || tile.blocks > 1;
-  const double each = overlaps ? slowest(loop, (loop + end) / 2) + 0.564 * end : loop + end;
-  const double adding = second_launch_us + tile.splits * part_bytes() / part_bytes_per_us;
-  return launch_us + (tile.cluster > 1 ? cluster_launch_us : 0) + slowest(rounds * each, memory()) +
+  const double shown = engine_.shown / (tile.teams > 1 ? 1 + steps / 60.4 : 1);
+  const double each = overlaps ? slowest(loop, (loop + end) / 2) + shown * end : loop + end;
+  const double unpaired = tile.blocks > 1 ? engine_.odd_round * std::fmod(rounds, 2) * busy * busy : 0;
+  const double start = engine_.launch_us + engine_.crowd_us * std::min(1.0, tiles(tile) / multiprocessors_);
+  const double adding = second_launch_us + tile.splits * part_bytes() * engine_.part_byte_us;
+  return start + slowest((rounds + unpaired) * (each + gathering(tile)), memory()) +
          (tile.splits > 1 ? adding : 0);
 }
 

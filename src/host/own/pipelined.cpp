@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 
 #include "host/operands.hpp"
 #include "host/own/repack.hpp"
@@ -28,16 +27,14 @@ i64 workspace_for(const GemmProblem& problem, std::size_t limit) {
 }
 
 Workload workload_of(const GemmProblem& problem) {
-  const auto alignment = [](const Operand& x) {
-    return std::gcd((x.row_stride == 1 ? x.col_stride : x.row_stride) * x.type.bytes(), i64{line_bytes});
-  };
   const bool is_heavy = !equals(problem.beta, 0) || problem.activation > Activation::relu;
   return {problem.c.rows,
           problem.c.cols,
           problem.a.cols,
           problem.c.batch,
-          alignment(problem.a),
-          alignment(problem.b),
+          line_alignment(problem.a),
+          line_alignment(problem.b),
+          line_alignment(problem.c),
           is_heavy             ? Epilogue::heavy
           : is_linear(problem) ? Epilogue::light
                                : Epilogue::plain};
@@ -70,13 +67,13 @@ void run_pipeline(PipelinedSignature signature, const GemmProblem& problem, Work
   const cuda::Kernel& kernel = kernels.get({signature, workspace.device().ordinal()}, [&] {
     return jit::load_kernel(workspace.device(), "inlay/kernels/gemm.cuh", signature.instantiation(),
                             plan.shared_bytes, signature.definitions())
-        .in_clusters(plan.cluster);
+        .in_clusters(plan.cluster.size());
   });
 
   const PipelineArguments arguments = pipeline_arguments(request, problem, splits);
-  const int resident = workspace.device().facts().multiprocessors * request.blocks;
+  const int multiprocessors = workspace.device().facts().multiprocessors;
   const u32 blocks = tiles_each > 0 ? ceil_div<u32>(arguments.schedule.count, tiles_each)
-                                    : grid_size(arguments.schedule, plan, resident);
+                                    : grid_size(arguments.schedule, plan, multiprocessors, request.blocks);
   workspace.launch(kernel, blocks, plan.threads, arguments, finish_arguments(problem, request.sum()));
 }
 
@@ -121,14 +118,15 @@ bool run(TileChoice tile, PipelinedSignature signature, GemmProblem problem, Wor
 }  // namespace
 
 PipelineRequest PipelinedSignature::request() const {
-  return with_tile({a.side(), b.side(), c.side(), true, target}, tile);
+  return with_tile({{}, a.side(), b.side(), c.side(), true, target}, tile);
 }
 
 std::string PipelinedSignature::definitions() const {
   return text(
       "struct Shape : inlay::PipelineShape<{}, {}> {{ static constexpr int step = {}, depth = {}, "
-      "threads = {}, cluster = {}, blocks = {}, teams = {}; }};",
-      tile.rows, tile.cols, tile.step, tile.depth, tile.threads, tile.cluster, tile.blocks, tile.teams);
+      "threads = {}, cluster = {}, cluster_across = {}, cluster_deep = {}, blocks = {}, teams = {}; }};",
+      tile.rows, tile.cols, tile.step, tile.depth, tile.threads, tile.cluster.down, tile.cluster.across,
+      tile.cluster.deep, tile.blocks, tile.teams);
 }
 
 std::string PipelinedSignature::pipeline() const {
@@ -170,7 +168,7 @@ PipelinedSignature pipelined_signature(const GemmProblem& problem, Precision pre
                                signature_of(problem.b, b),
                                signature_of(problem.c, problem.c.type.real),
                                finish_signature(problem),
-                               {64, 64}};
+                               {{64, 64}}};
   signature.target = sm == 90 && suits_tma(problem.a) && suits_tma(problem.b) ? 90 : sm >= 80 ? 80 : 75;
   return signature;
 }

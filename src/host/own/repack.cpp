@@ -74,7 +74,7 @@ Forms wanted_forms(const GemmProblem& problem, Precision precision, int sm) {
     // mma.sync takes aligned fp32 data at a quarter to a half of wgmma's speed, and the rest far more slowly.
     const bool is_bearable = mappable && input.type.bytes() == 4;
     pays = pays &&
-           (is_bearable ? reuse >= 192 && products * static_cast<double>(c.batch) >= 0x1p29 : reuse >= 48);
+           (is_bearable ? reuse >= 192 && products * static_cast<double>(c.batch) >= 0x1p31 : reuse >= 48);
     return repacked_form(input, value, along_k);
   };
   const Forms forms{form_of(problem.a, a, Order::row_major, c.cols),
@@ -117,7 +117,7 @@ void repack_inputs(GemmProblem& problem, Precision precision, Workspace& workspa
 }
 
 double imagine_repacked(GemmProblem& problem, Precision precision, int sm) {
-  constexpr double launch_us = 4;
+  constexpr double launch_us = 7.5;  // with the memory that it borrows
   constexpr double bytes_per_us = 2.5e6;
   double time = 0;
   replace_inputs(problem, wanted_forms(problem, precision, sm),

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <numeric>
 
 #include "cpu/visit.hpp"
 #include "host/operands.hpp"
@@ -92,6 +93,11 @@ GemmProblem canonical(const GemmProblem& problem, Order avoided) {
   for (Operand* operand : {&result.a, &result.b, &result.c})
     *operand = with_fixed_strides(*operand, c.batch, avoided);
   return result;
+}
+
+i64 line_alignment(const Operand& operand) {
+  const i64 leading = operand.row_stride == 1 ? operand.col_stride : operand.row_stride;
+  return std::gcd(leading * operand.type.bytes(), i64{line_bytes});
 }
 
 KernelOperand argument(const Operand& operand) {

@@ -42,6 +42,9 @@ Real value_of(Type type, Precision precision, int sm);
 /// `in_blocks`.
 OperandSignature signature_of(const Operand& operand, Real value, bool in_blocks = false);
 
+/// The bytes, up to a line of the cache, that the distance between its columns (or rows) is a multiple of.
+i64 line_alignment(const Operand& operand);
+
 KernelOperand argument(const Operand& operand);
 KernelScalar argument(const Scalar& scalar, Type type);
 

@@ -13,23 +13,36 @@ namespace {
 constexpr i64 shortest_split_k = 1024;
 constexpr i64 least_split_bytes = i64{8} * line_bytes;
 
-constexpr TileChoice one(int rows, int cols) { return {.rows = rows, .cols = cols}; }
-constexpr TileChoice twice(int rows, int cols) { return {.rows = rows, .cols = cols, .blocks = 2}; }
-constexpr TileChoice teams(int rows, int cols) { return {.rows = rows, .cols = cols, .teams = 2}; }
+constexpr TileChoice one(int rows, int cols) { return {{.rows = rows, .cols = cols}}; }
+constexpr TileChoice twice(int rows, int cols) { return {{.rows = rows, .cols = cols, .blocks = 2}}; }
+constexpr TileChoice teams(int rows, int cols) { return {{.rows = rows, .cols = cols, .teams = 2}}; }
 
 constexpr TileChoice wgmma_tiles[] = {
-    one(128, 256),   one(128, 224),   one(128, 192),  one(128, 160),   one(128, 144),   one(128, 128),
-    one(128, 112),   one(128, 96),    one(128, 80),   one(128, 64),    one(128, 32),    one(64, 256),
-    one(64, 192),    one(64, 128),    one(64, 64),    one(64, 32),     one(64, 16),     one(192, 192),
-    one(256, 192),   one(256, 160),   one(256, 144),  teams(128, 208), teams(128, 192), teams(128, 176),
-    teams(128, 160), teams(128, 128), teams(64, 256), twice(128, 64),  twice(64, 128),  twice(64, 64)};
-constexpr TileChoice four_byte_tiles[] = {one(128, 256),  twice(128, 128), twice(96, 96),
-                                          twice(128, 64), twice(64, 128),  twice(64, 64),
-                                          twice(128, 16), twice(16, 128),  twice(32, 32)};
-constexpr TileChoice eight_byte_tiles[] = {one(128, 128), one(96, 96),  one(128, 64), one(64, 128),
-                                           one(128, 32),  one(32, 128), one(128, 16), one(16, 128),
-                                           twice(64, 64), twice(32, 32)};
+    one(128, 256),   one(128, 224),   one(128, 192),   one(128, 160),   one(128, 144),  one(128, 128),
+    one(128, 112),   one(128, 96),    one(128, 80),    one(128, 64),    one(128, 32),   one(64, 256),
+    one(64, 192),    one(64, 128),    one(64, 96),     one(64, 64),     one(64, 32),    one(64, 16),
+    one(192, 192),   one(256, 192),   one(256, 160),   one(256, 144),   one(256, 128),  teams(128, 208),
+    teams(128, 192), teams(128, 176), teams(128, 160), teams(128, 128), teams(64, 256), twice(128, 64),
+    twice(64, 128),  twice(64, 64)};
+constexpr TileChoice four_byte_tiles[] = {one(128, 256),  twice(128, 128), twice(96, 96),  twice(128, 64),
+                                          twice(64, 128), twice(64, 64),   twice(128, 16), twice(16, 128),
+                                          twice(64, 32),  twice(32, 32)};
+constexpr TileChoice eight_byte_tiles[] = {one(128, 128), one(96, 96),   one(128, 64), one(64, 128),
+                                           one(128, 32),  one(32, 128),  one(128, 16), one(16, 128),
+                                           twice(64, 64), twice(64, 32), twice(32, 32)};
 constexpr TileChoice sixteen_byte_tiles[] = {one(64, 64), twice(64, 16), twice(16, 64), twice(32, 32)};
+
+constexpr Cluster other_clusters[] = {{2, 1, 1}, {1, 2, 1}, {4, 1, 1}, {1, 4, 1}, {1, 1, 2},
+                                      {1, 1, 3}, {1, 1, 4}, {1, 1, 5}, {1, 1, 8}, {2, 1, 2},
+                                      {1, 2, 2}, {4, 1, 2}, {1, 4, 2}, {2, 1, 4}, {1, 2, 4}};
+
+/// Whether a cluster's blocks all have work, or nearly all.
+bool is_well_filled(const TileChoice& tile, const Workload& work, i64 k_bytes) {
+  const auto fits = [](i64 tiles, int blocks) { return tiles % blocks == 0 || tiles >= 6; };
+  return fits(ceil_div<i64>(work.m, tile.rows), tile.cluster.down) &&
+         fits(ceil_div<i64>(work.n, tile.cols), tile.cluster.across) &&
+         (tile.cluster.deep == 1 || k_bytes >= i64{tile.cluster.deep} * line_bytes);
+}
 
 /// Whether the tile's sums leave the registers that its engine and its epilogue need.
 bool has_room(const PipelineRequest& request, const TileChoice& tile, Epilogue epilogue) {
@@ -81,8 +94,6 @@ class Search {
   void weigh_all(const PipelineRequest& request, const Workload& work, bool is_flipped) {
     const CostModel model(request, work, multiprocessors_);
     const bool by_wgmma = runs_on_wgmma(request);
-    // Signalling another block is slow, and promoted sums leave no time to hide that.
-    const bool may_pair = by_wgmma && !promotes_sums(request);
     // Flipped, the parts would have to be transposed as they are added.
     const double most_splits =
         work.k < shortest_split_k || is_flipped
@@ -92,16 +103,15 @@ class Search {
     for (TileChoice tile : tiles_for(request, work.epilogue)) {
       const double filling = multiprocessors_ / model.tiles(tile);
       const bool overlaps = tile.teams > 1 || tile.blocks > 1;
-      // Where B's lines run across K, a tile must start on one of the cache's.
-      const bool straddles = request.b.order == Order::row_major && tile.cols % 64 != 0 && tile.cols < work.n;
+      // Where B's lines run across K, or the output's run down, a tile must start on one of the cache's.
+      const bool straddles =
+          (request.b.order == Order::row_major || is_flipped) && tile.cols % 64 != 0 && tile.cols < work.n;
       if (by_wgmma && (straddles || (overlaps && (is_flipped || filling >= 1)))) continue;
       tile.flipped = is_flipped ? 1 : 0;
-      weigh(model, tile);
-      if (may_pair && tile.rows * tile.cols >= 128 * 128 && tile.rows > 64 &&
-          ceil_div<i64>(work.m, tile.rows) % 2 == 0) {
-        TileChoice paired = tile;
-        paired.cluster = 2;
-        weigh(model, paired);
+      for (const Cluster& cluster : clusters_for(with_tile(request, tile))) {
+        TileChoice clustered = tile;
+        clustered.cluster = cluster;
+        if (is_well_filled(clustered, work, work.k * request.a.stored.bytes())) weigh(model, clustered);
       }
       for (int blocks = 1; blocks <= tile.blocks; ++blocks) {
         tile.splits = static_cast<int>(std::min(blocks * filling, most_splits));
@@ -131,7 +141,8 @@ PricedTile search(const PipelineRequest& request, const Workload& work, i64 spar
   search.weigh_all(request, work, false);
   if (runs_on_wgmma(request)) {
     search.weigh_all(flipped(request),
-                     {work.n, work.m, work.k, work.batch, work.b_alignment, work.a_alignment, work.epilogue},
+                     {work.n, work.m, work.k, work.batch, work.b_alignment, work.a_alignment,
+                      work.c_alignment, work.epilogue},
                      true);
   }
   return search.best();
@@ -166,10 +177,31 @@ std::vector<TileChoice> tiles_for(const PipelineRequest& request, Epilogue epilo
   return tiles;
 }
 
+std::vector<Cluster> clusters_for(const PipelineRequest& request) {
+  std::vector<Cluster> clusters{{}};
+  const PipelinePlan plan = plan_pipeline(request);
+  // Signalling another block is slow, and promoted sums leave no time to hide that.
+  if (!plan.by_tma || (plan.by_wgmma && promotes_sums(request))) return clusters;
+  const bool may_share = plan.by_wgmma && request.blocks == 1 && request.rows * request.cols >= 64 * 96;
+  const int most_registers = runs_on_mma(request) && request.blocks == 1 ? 128 : 64;
+  const bool may_gather = plan.teams == 1 && sum_registers(request, plan) <= most_registers;
+  const int warp_bytes = sum_registers(request, plan) * 4 * 32;
+  for (const Cluster& cluster : other_clusters) {
+    PipelineRequest clustered = request;
+    clustered.cluster = cluster;
+    const PipelinePlan with_peers = plan_pipeline(clustered);
+    if ((may_share || cluster.sharers() == 1) && (may_gather || cluster.deep == 1) &&
+        with_peers.cluster.size() == cluster.size() && has_room_to_gather(with_peers, warp_bytes)) {
+      clusters.push_back(cluster);
+    }
+  }
+  return clusters;
+}
+
 PricedTile choose_tile(const PipelineRequest& request, const Workload& work, i64 spare_bytes,
                        const cuda::DeviceFacts& facts) {
   // The search takes longer than a launch.
-  using Key = std::array<i64, 13>;
+  using Key = std::array<i64, 14>;
   struct Answer {
     Key key;
     PricedTile priced;
@@ -185,6 +217,7 @@ PricedTile choose_tile(const PipelineRequest& request, const Workload& work, i64
                 work.batch,
                 work.a_alignment,
                 work.b_alignment,
+                work.c_alignment,
                 static_cast<i64>(work.epilogue),
                 spare_bytes,
                 facts.multiprocessors};
