@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints the rows of `inlay bench --json` files as Markdown, and plots their percent of copy by size."""
+"""Prints the rows of `inlay bench --json` files as Markdown, and plots them."""
 
 import argparse
 import json
@@ -8,6 +8,10 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 OURS = "#0b62a4"
 PEER = "#c2570c"
@@ -29,6 +33,8 @@ class Row:
     peer: str | None
     peer_ms: float | None
     percent_of_copy: float | None
+    error: float | None
+    peer_error: float | None
     fault: str | None
 
     @property
@@ -44,7 +50,7 @@ class Row:
 
     def teraflops(self, ms: float | None) -> float | None:
         """Only where the product fills the GPU by itself."""
-        if ms is None or self.suite not in ("dense", "linear"):
+        if ms is None or self.suite not in ("dense", "linear", "emulated"):
             return None
         return 2e-9 * self.m * self.n * self.k / ms
 
@@ -116,10 +122,15 @@ def table(rows: list[Row]) -> str:
     """Leaves out the columns that are empty, and those that say only what is usual."""
     peer = peer_name(rows)
     layers = rows[0].suite == "linear"
+    emulated = rows[0].suite == "emulated"
+
+    def error(value: float | None) -> str:
+        return f"{value:.1e}" if emulated and value is not None else ""
+
     columns: list[tuple[str, str, Callable[[Row], str], str]] = [
-        ("Operation", "---", lambda row: row.op, "linear" if layers else "gemm"),
+        ("Data" if emulated else "Operation", "---", lambda row: row.op, "linear" if layers else "gemm"),
         ("Type", "---", lambda row: row.type, ""),
-        ("Layout", "---", lambda row: row.layout, "tn" if layers else "nn"),
+        ("Layout", "---", lambda row: row.layout, "tn" if layers or emulated else "nn"),
         ("Rows x in x out" if layers else "Size", "--:", lambda row: row.shape, ""),
         ("Batch", "--:", lambda row: f"{row.batch:,}", "1"),
         ("Backend", "---", lambda row: row.backend, "cpu" if rows[0].suite == "host" else "inlay"),
@@ -128,6 +139,8 @@ def table(rows: list[Row]) -> str:
         ("Speedup", "--:", lambda row: number(row.speedup, 2), ""),
         ("Inlay, TFLOP/s", "--:", lambda row: number(row.teraflops(row.ms), 0), ""),
         (f"{peer}, TFLOP/s", "--:", lambda row: number(row.teraflops(row.peer_ms), 0), ""),
+        ("Inlay, error", "--:", lambda row: error(row.error), ""),
+        (f"{peer}, error", "--:", lambda row: error(row.peer_error), ""),
         ("Inlay, % of copy", "--:", lambda row: number(row.percent_of_copy, 1), ""),
         (f"{peer}, % of copy", "--:", lambda row: number(row.peer_percent_of_copy, 1), ""),
     ]
@@ -139,26 +152,14 @@ def table(rows: list[Row]) -> str:
     return "".join(f"| {' | '.join(line)} |\n" for line in zip(*kept, strict=True))
 
 
-def plot(device: str, rows: list[Row], path: Path) -> None:
-    # Imported here, so that the tables need only the standard library.
-    import matplotlib
-    from matplotlib.figure import Figure
-
-    rows = [row for row in rows if row.percent_of_copy is not None]
-    if not rows:
-        raise ValueError("no row has a percent of copy to plot")
+def draw_bandwidths(figure: "Figure", device: str, rows: list[Row]) -> None:
     panels = grouped(rows, lambda row: row.panel)
     sizes = sorted({row.n for row in rows})
     highest = max(max(row.percent_of_copy or 0, row.peer_percent_of_copy or 0) for row in rows)
     across = min(2 if len(panels) <= 8 else 4, len(panels))
     down = math.ceil(len(panels) / across)
 
-    # Text stays text and ids get a fixed salt: the file is small, and the same on every run.
-    matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "inlay", "font.size": 9})
-    matplotlib.rcParams.update(
-        {"font.sans-serif": ["DejaVu Sans"], "xtick.bottom": False, "ytick.left": False}
-    )
-    figure = Figure(figsize=(4.4 * across, 2.5 * down + 0.6), layout="constrained")
+    figure.set_size_inches(4.4 * across, 2.5 * down + 0.6)
     for index, (title, panel) in enumerate(panels.items()):
         panel.sort(key=lambda row: row.n)
         places = [sizes.index(row.n) for row in panel]
@@ -179,6 +180,82 @@ def plot(device: str, rows: list[Row], path: Path) -> None:
         *figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False
     )
     figure.suptitle(f"Percent of copy bandwidth on {device}", parse_math=False)
+
+
+def draw_errors(figure: "Figure", device: str, rows: list[Row]) -> None:
+    """A panel for each type of input, with a point for each way to multiply it, at the best covered shape."""
+    shape, rows = max(grouped(rows, lambda row: row.shape).items(), key=lambda group: len(group[1]))
+    panels = grouped(rows, lambda row: "fp64" if row.type.startswith("fp64") else "fp32")
+    figure.set_size_inches(4.4 * len(panels), 4)
+    for index, (stored, panel) in enumerate(panels.items()):
+        axes = figure.add_subplot(1, len(panels), index + 1)
+        modes = [row for row in panel if not row.type.endswith("-bits")]
+        emulated = [row for row in panel if row not in modes]
+        for label, members, is_peer, marker, fill in [
+            ("Inlay, by mantissa bits", emulated, False, "o", OURS),
+            ("Inlay, by precision", modes, False, "o", "none"),
+            (peer_name(rows), modes, True, "s", "none"),
+        ]:
+            colour = PEER if is_peer else OURS
+            points = [
+                (row.teraflops(row.peer_ms), row.peer_error)
+                if is_peer
+                else (row.teraflops(row.ms), row.error)
+                for row in members
+            ]
+            style = {"marker": marker, "linestyle": "", "color": colour, "markerfacecolor": fill}
+            axes.plot(*([point[i] or math.nan for point in points] for i in (0, 1)), label=label, **style)
+            labels: list[tuple[float, float, str]] = []
+            for row, (speed, error) in zip(members, points, strict=True):
+                if not speed or not error:
+                    continue
+                name = row.type.removeprefix(stored).removeprefix("-as").replace("-", " ").strip() or "native"
+                # Modes that run one kernel share a label.
+                same = [
+                    x for x in labels if abs(speed / x[0] - 1) < 0.15 and abs(math.log(error / x[1])) < 0.4
+                ]
+                labels = [x for x in labels if x not in same]
+                labels.append((speed, error, ", ".join([*(x[2] for x in same), name])))
+            offset, align = ((0, 6), "bottom") if is_peer else ((0, -6), "top")
+            for speed, error, name in labels:
+                axes.annotate(
+                    name,
+                    (speed, error),
+                    offset,
+                    textcoords="offset points",
+                    ha="center",
+                    va=align,
+                    color=colour,
+                )
+        axes.set_title(f"{stored} inputs", loc="left", fontweight="bold")
+        axes.set(yscale="log", xlabel="TFLOP/s", ylabel="Relative RMS error")
+        axes.margins(0.12)
+        axes.set_xlim(left=0)
+        axes.minorticks_off()
+        axes.spines[["top", "right"]].set_visible(False)
+    figure.legend(
+        *figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False
+    )
+    figure.suptitle(f"Error against speed at size {shape} on {device}", parse_math=False)
+
+
+def plot(device: str, rows: list[Row], path: Path) -> None:
+    # Imported here, so that the tables need only the standard library.
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    # Text stays text and ids get a fixed salt: the file is small, and the same on every run.
+    matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "inlay", "font.size": 9})
+    matplotlib.rcParams.update(
+        {"font.sans-serif": ["DejaVu Sans"], "xtick.bottom": False, "ytick.left": False}
+    )
+    figure = Figure(layout="constrained")
+    if batches := [row for row in rows if row.percent_of_copy is not None]:
+        draw_bandwidths(figure, device, batches)
+    elif products := [row for row in rows if (row.suite, row.op) == ("emulated", "normal")]:
+        draw_errors(figure, device, products)
+    else:
+        raise ValueError("no row has a percent of copy to plot, or is of the emulated suite on normal data")
     figure.savefig(path, format="svg", metadata={"Date": None, "Creator": None})
 
 

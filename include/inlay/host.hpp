@@ -12,6 +12,8 @@ namespace detail {
 
 INLAY_EXPORT Report gemm(const Context& context, const GemmProblem& problem, const Options& options);
 INLAY_EXPORT Report linear(const Context& context, const LinearProblem& problem, const Options& options);
+INLAY_EXPORT std::size_t gemm_workspace(const Context& context, const Operand& a, const Operand& b,
+                                        const Operand& c, const Options& options);
 
 template <class Y>
 Operand erase_layer_output(const Y& y) {
@@ -32,6 +34,14 @@ Report gemm(const Context& context, const Alpha& alpha, const A& a, const B& b, 
   const detail::GemmProblem problem{detail::erase_scalar(alpha), detail::erase(a), detail::erase(b),
                                     detail::erase_scalar(beta), detail::erase(c)};
   return detail::gemm(context, problem, options);
+}
+
+/// The workspace limit at which gemm emulates each item of this product in one piece, whatever the context's
+/// limit is now. 0 if it would run natively at any limit. For a layer, pass x, transposed(w) and y.
+template <class A, class B, class C>
+std::size_t gemm_workspace(const Context& context, const A& a, const B& b, const C& c,
+                           const Options& options) {
+  return detail::gemm_workspace(context, detail::erase(a), detail::erase(b), detail::erase(c), options);
 }
 
 /// y = activation(x·wᵀ + bias), rounded once. x is rows × in, w is out × in, and y is rows × out in a real

@@ -43,6 +43,10 @@ Plan plan_for(const CheckArguments& arguments, const Context& context) {
       plan.absent.push_back({backend, obstacle});
       continue;
     }
+    // These take longest, so they start first.
+    for (const auto& [types, shape] : emulated_trials()) {
+      if (backend == Backend::inlay && !arguments.precision) plan.trials.push_back({backend, types, shape});
+    }
     for (const auto shapes : {trial_shapes(), layer_shapes(), solver_shapes()}) {
       for (const TrialTypes& types : trial_types()) {
         const bool is_fp32 = types.input.real == detail::Real::fp32;
@@ -83,7 +87,7 @@ const char* op_of(const Trial& trial) {
 
 bool share_a_row(const Trial& x, const Trial& y) {
   return x.backend == y.backend && std::string_view(op_of(x)) == op_of(y) && x.types.input == y.types.input &&
-         x.types.precision == y.types.precision;
+         x.types.precision == y.types.precision && x.types.mantissa_bits == y.types.mantissa_bits;
 }
 
 Json to_json(const Trial& trial) {
@@ -94,6 +98,7 @@ Json to_json(const Trial& trial) {
           {"input_type", name_of(trial.types.input)},
           {"output_type", name_of(trial.types.output)},
           {"precision", name_of(trial.types.precision)},
+          {"mantissa_bits", trial.types.mantissa_bits},
           {"m", trial.shape.m},
           {"n", trial.shape.n},
           {"k", trial.shape.k},
@@ -127,7 +132,7 @@ std::string table_row(std::string_view op, std::string_view backend, std::string
 /// One row for all shapes, with their worst figures, and below it a line for each shape that did not pass.
 std::string describe(std::span<const Trial> shapes) {
   const Trial& first = shapes.front();
-  const auto& [input, output, precision, has_layers] = first.types;
+  const auto& [input, output, precision, has_layers, bits] = first.types;
   const std::string types =
       input == output ? name_of(input) : detail::text("{} -> {}", name_of(input), name_of(output));
   Result result = Result::skipped;
@@ -148,7 +153,8 @@ std::string describe(std::span<const Trial> shapes) {
   const std::string outcome = result == Result::skipped  ? detail::text("skipped: {}", first.detail)
                               : result == Result::failed ? "FAILED"
                                                          : "passed";
-  return table_row(op_of(first), name_of(first.backend), types, name_of(precision),
+  return table_row(op_of(first), name_of(first.backend), types,
+                   bits > 0 ? detail::text("{} bits", bits) : name_of(precision),
                    measured ? detail::text("{:.1e}", error) : "-",
                    measured ? detail::text("{:.2f}", ratio) : "-", outcome) +
          (result == Result::skipped ? "" : notes);

@@ -4,7 +4,9 @@
 
 #include "cli/array_job.hpp"
 #include "cli/matmul.hpp"
+#include "cuda/device.hpp"
 #include "host/type_names.hpp"
+#include "host/validate.hpp"
 #include "inlay/host.hpp"
 #include "text/text.hpp"
 
@@ -39,7 +41,15 @@ PieceLimits piece_limits(const Matmul& matmul, Type type, bool on_gpu) {
 
 detail::Operand start_of(const npy::Array& array) { return {array.header.dtype.type(), array.data.data()}; }
 
-Outcome multiply(const Context& context, const Matmul& matmul, const Inputs& inputs, Options options,
+/// The GPU is this process's to use, so emulation may have up to half of its free memory, to go in one piece.
+void make_room(Context& context, const detail::GemmProblem& problem, const Options& options) {
+  const std::size_t wanted = detail::gemm_workspace(context, problem.a, problem.b, problem.c, options);
+  if (wanted <= context.workspace_limit()) return;
+  const std::size_t affordable = detail::cuda::Device::get(context.device()).free_bytes() / 2;
+  context.set_workspace_limit(std::clamp(affordable, context.workspace_limit(), wanted));
+}
+
+Outcome multiply(Context context, const Matmul& matmul, const Inputs& inputs, Options options,
                  npy::OutputFile& output) {
   const Dtype dtype = matmul.result().dtype;
   const Type type = computed_type(matmul);
@@ -49,9 +59,11 @@ Outcome multiply(const Context& context, const Matmul& matmul, const Inputs& inp
   Outcome outcome;
   const auto compute = [&](detail::GemmProblem& problem) {
     const i64 count = problem.c.batch * problem.c.rows * problem.c.cols;
-    if (piece.data() == nullptr) piece.resize(count * type.bytes(), "a part of the result");
+    const bool is_first = piece.data() == nullptr;
+    if (is_first) piece.resize(count * type.bytes(), "a part of the result");
     problem.c.type = type;
     problem.c.data = piece.data();
+    if (is_first && options.mantissa_bits > 0) make_room(context, problem, options);
 
     outcome.time(options, [&](const Options& now) { return detail::gemm(context, problem, now); });
     if (dtype.kind == Dtype::Kind::boolean) counts_to_bools(piece.data(), count, type.bytes());
@@ -77,16 +89,23 @@ void run_gemm(const ArrayArguments& arguments, Console& console) {
   ArrayJob job(arguments, console);
   const Matmul matmul(job.a(), job.b());
   const Dtype dtype = matmul.result().dtype;
+  const int bits = arguments.options.mantissa_bits;
+  detail::check_options(arguments.options);
+  detail::check_mantissa_bits(bits, dtype.type());
   const Context context = job.prepare(matmul.result());
-  const Inputs inputs = job.load(needs_widening(job.a().dtype, job.b().dtype, dtype, context.has_gpu()));
-  const Options options{arguments.options.backend, precision_for(dtype, arguments.options.precision)};
+  const Inputs inputs =
+      job.load(bits > 0 || needs_widening(job.a().dtype, job.b().dtype, dtype, context.has_gpu()));
+  const Options options{arguments.options.backend, precision_for(dtype, arguments.options.precision), bits};
   const Outcome outcome = multiply(context, matmul, inputs, options, job.output());
   job.output().commit();
 
   const char* precision = detail::name_of(options.precision);
-  const std::string remark =
-      options.precision == Precision::native ? "" : detail::text(", {} precision", precision);
-  print(console.json ? to_text(job.to_json(outcome, "product", {{"precision", precision}}))
+  const bool is_emulated = outcome.report.is_emulated;
+  std::string remark;
+  if (options.precision != Precision::native) remark = detail::text(", {} precision", precision);
+  if (bits > 0) remark = detail::text(", {} mantissa bits, {}emulated", bits, is_emulated ? "" : "not ");
+  const Json details{{"precision", precision}, {"mantissa_bits", bits}, {"emulated", is_emulated}};
+  print(console.json ? to_text(job.to_json(outcome, "product", details))
                      : job.describe(outcome, "product", remark),
         console.stream);
 }

@@ -97,6 +97,12 @@ class CommandLine {
                        "Where to multiply. auto, the default, chooses and says why");
     add_precision_option(command, arrays_.options.precision,
                          "What float32 inputs may be rounded to. native (or fp32), the default, keeps them");
+    command
+        .add_option("--mantissa-bits", arrays_.options.mantissa_bits,
+                    "Emulate on tensor cores where that is faster, keeping N fraction bits: "
+                    "23 are all of float32's, 52 all of float64's")
+        ->type_name("N")
+        ->check(CLI::Range(0, 53));
     command.footer(
         "The arrays are vectors, matrices or batches of them, of floats, complex numbers, integers or "
         "bools.\n"

@@ -40,6 +40,8 @@ reference::Criteria criteria_for(const Trial& trial) {
   reference::Criteria criteria{.precision = trial.types.precision, .random_inputs = true};
   const Type input = trial.types.input;
   if (trial.backend != Backend::cpu && !input.is_integer() && input.bytes() == 1) criteria.sum_digits = 14;
+  criteria.mantissa_bits = trial.types.mantissa_bits;
+  if (criteria.mantissa_bits > 0) criteria.samples = 256;
   return criteria;
 }
 
@@ -50,9 +52,13 @@ const char* why_unsupported(const Context& context, const Trial& trial, const de
   return detail::why_not_cublas(problem, trial.types.precision, sm);
 }
 
-void multiply_and_judge(const Context& context, Trial& trial) {
-  const auto& [input, output, precision, has_layers] = trial.types;
+void multiply_and_judge(Context context, Trial& trial) {
+  const auto& [input, output, precision, has_layers, bits] = trial.types;
   const auto& [name, m, n, k, batch, a_order, padding, scaled, activation, solver] = trial.shape;
+  if (bits > 0 && detail::cuda::Device::get(context.device()).facts().sm != 90) {
+    trial.detail = "emulation needs a GPU of sm_90";
+    return;
+  }
   const Matrix a = random_operand(input, {m, k, batch}, a_order, padding, 1);
   const Matrix b = random_operand(input, {k, n, batch}, Order::column_major, padding, 2);
   const Order c_order = activation ? Order::row_major : Order::column_major;
@@ -78,12 +84,14 @@ void multiply_and_judge(const Context& context, Trial& trial) {
   const Matrix after = before;
   detail::GemmProblem call = problem;
   call.c = after.operand();
+  const Options options{trial.backend, precision, bits};
+  if (bits > 0) context.set_workspace_limit(std::size_t{2} << 30);
   if (activation) {
     const detail::Operand vector = bias.operand();
-    detail::linear(context, {call.a, detail::transposed(call.b), &vector, call.c, *activation},
-                   {trial.backend, precision});
-  } else {
-    detail::gemm(context, call, {trial.backend, precision});
+    detail::linear(context, {call.a, detail::transposed(call.b), &vector, call.c, *activation}, options);
+  } else if (const Report report = detail::gemm(context, call, options); bits > 0 && !report.is_emulated) {
+    trial.detail = report.reason;
+    return;
   }
 
   trial.verdict = reference::judge(problem, after.operand(), criteria_for(trial));
@@ -186,6 +194,16 @@ std::span<const TrialShape> solver_shapes() {
       {"inverse", 70, 70, 70, 3, Order::row_major, 3, false, {}, Solver::inverse},
   });
   return shapes;
+}
+
+std::span<const EmulatedTrial> emulated_trials() {
+  static constexpr auto trials = std::to_array<EmulatedTrial>({
+      {{{Real::fp32}, {Real::fp32}, Precision::native, false, 23},
+       {"emulated", 2043, 2045, 2047, 1, Order::row_major, 3, true}},
+      {{{Real::fp64}, {Real::fp64}, Precision::native, false, 52},
+       {"emulated", 4096, 4096, 4096, 1, Order::row_major, 0, false}},
+  });
+  return trials;
 }
 
 void run_trial(const Context& context, Trial& trial) {

@@ -18,6 +18,7 @@ struct TrialTypes {
   detail::Type output;
   Precision precision = Precision::native;
   bool has_layers = false;
+  int mantissa_bits = 0;
 };
 
 struct TrialShape {
@@ -41,6 +42,13 @@ std::span<const TrialShape> trial_shapes();
 std::span<const TrialShape> layer_shapes();
 /// Those of each routine lie together.
 std::span<const TrialShape> solver_shapes();
+
+/// Large enough to be emulated, and so judged on a sample.
+struct EmulatedTrial {
+  TrialTypes types;
+  TrialShape shape;
+};
+std::span<const EmulatedTrial> emulated_trials();
 
 enum class Result { skipped, passed, failed };
 

@@ -38,6 +38,7 @@ void Buffer::Free::operator()(void*) const {}
 int current_ordinal() { refuse(); }
 Device& Device::get(int) { refuse(); }
 bool Device::is_active() const { refuse(); }
+void Device::retain(std::size_t) { refuse(); }
 std::size_t Device::free_bytes() { refuse(); }
 DeviceScope::DeviceScope(Device&) { refuse(); }
 Buffer::Buffer(Device&, std::size_t) { refuse(); }

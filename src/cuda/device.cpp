@@ -137,6 +137,16 @@ CUmemPoolHandle_st* Device::pool() {
   return pool_;
 }
 
+void Device::retain(std::size_t bytes) {
+  CUmemoryPool memory = pool();
+  const std::lock_guard lock(mutex_);
+  if (memory == nullptr || bytes <= retained_bytes_) return;
+  retained_bytes_ = bytes;
+  const RelaxedCapture relaxed;
+  cuuint64_t threshold = bytes + 2 * retained_pool_bytes;  // the pool maps more than is asked for
+  driver().cuMemPoolSetAttribute(memory, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &threshold);
+}
+
 std::size_t Device::free_bytes() {
   const DeviceScope scope(*this);
   std::size_t free = 0;

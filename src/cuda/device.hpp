@@ -52,6 +52,8 @@ class Device {
   CUctx_st* context();
   /// Where stream-ordered buffers come from. Null if the device has no memory pools.
   CUmemPoolHandle_st* pool();
+  /// From now on the pool keeps at least this much across a synchronisation, once it has been borrowed.
+  void retain(std::size_t bytes);
   std::size_t free_bytes();
 
  private:
@@ -61,6 +63,7 @@ class Device {
   std::atomic<CUctx_st*> context_ = nullptr;
   std::once_flag pool_made_;
   CUmemPoolHandle_st* pool_ = nullptr;
+  std::size_t retained_bytes_ = 0;
 };
 
 /// Makes a device's context current in this thread, and then restores what was current before.

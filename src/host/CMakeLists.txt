@@ -1,5 +1,6 @@
 inlay_add_part(host choice.cpp context.cpp cublas_gemm.cpp cublas_linear.cpp gemm.cpp overlap.cpp placement.cpp
                solve.cpp solve_arguments.cpp solve_staging.cpp staging.cpp staging_plan.cpp transfer.cpp
+               emulation.cpp
                type_names.cpp validate.cpp)
 
 # A part of its own, so that tests without a GPU can link a double in its place.

@@ -1,10 +1,14 @@
 // The host product from end to end: validate, locate, choose, run.
 #include "cpu/gemm.hpp"
 
+#include <algorithm>
+#include <cstdint>
+
 #include "cuda/library.hpp"
 #include "host/choice.hpp"
 #include "host/cublas_gemm.hpp"
 #include "host/cublas_linear.hpp"
+#include "host/emulation.hpp"
 #include "host/own_gemm.hpp"
 #include "host/staging.hpp"
 #include "host/stream_gate.hpp"
@@ -35,6 +39,28 @@ class Call {
 
   Report run() {
     place_operands();
+    if (options_.mantissa_bits == 0) return run_natively();
+    const Emulation emulation(problem_, options_, situation_, device_);
+    const char* obstacle = emulation.obstacle(context_.workspace_limit());
+    if (obstacle == nullptr && run_emulated(emulation)) {
+      return {Backend::inlay, "emulation on tensor cores is faster at this shape", true};
+    }
+    return {run_natively().backend,
+            obstacle != nullptr ? obstacle : "the GPU has too little free memory for emulation"};
+  }
+
+  std::size_t emulation_workspace() {
+    if (problem_.a.indirect || problem_.b.indirect || problem_.c.indirect) {
+      place_operands();
+    } else {
+      locate_operands();
+    }
+    const Emulation emulation(problem_, options_, situation_, device_);
+    return emulation.obstacle(SIZE_MAX) == nullptr ? emulation.bytes() : 0;
+  }
+
+ private:
+  Report run_natively() {
     const GemmProblem staged = as_staged(problem_, situation_.placement);
     situation_.own_is_faster = device_ != nullptr && options_.backend == Backend::automatic &&
                                own_gemm_is_faster(staged, options_.precision, device_->facts());
@@ -48,13 +74,33 @@ class Call {
     return report_;
   }
 
- private:
-  void place_operands() {
+  /// False if there was no memory, before anything was written.
+  bool run_emulated(const Emulation& emulation) {
+    const cuda::DeviceScope scope(*device_);
+    const std::size_t limit = context_.workspace_limit();
+    device_->retain(std::min(limit, emulation.bytes()));
+    if (!situation_.placement.touches_host()) return emulation.enqueue(problem_, context_.stream(), limit);
+    const auto multiply_tile = [&](const GemmProblem& tile, std::size_t spare) {
+      if (emulation.enqueue(tile, context_.stream(), spare)) return has_begun_ = true;
+      // A tile at an edge may be too small to gain.
+      if (has_begun_) own_gemm(tile, Precision::native, *device_, context_.stream(), spare);
+      return has_begun_;
+    };
+    return stage_gemm(problem_, situation_.placement, emulation.allowance(limit), *device_, context_.stream(),
+                      multiply_tile);
+  }
+
+  void locate_operands() {
     Placement& placement = situation_.placement;
     placement = locate(problem_, situation_.names, context_.device());
     if (placement.touches_host() && gate_.is_capturing()) {
       placement = locate(problem_, situation_.names, context_.device(), true);
     }
+  }
+
+  void place_operands() {
+    locate_operands();
+    Placement& placement = situation_.placement;
     const bool cpu_only = device_ == nullptr || options_.backend == Backend::cpu;
     if (!cpu_only && !placement.touches_host()) return;
     gate_.wait_once();
@@ -117,6 +163,16 @@ Report gemm(const Context& context, const GemmProblem& problem, const Options& o
   return run(context, problem, options, {});
 } catch (const Refusal& refusal) {
   throw Error(std::string("gemm: ") + refusal.what());
+}
+
+std::size_t gemm_workspace(const Context& context, const Operand& a, const Operand& b, const Operand& c,
+                           const Options& options) try {
+  const GemmProblem problem{whole_number(1), a, b, whole_number(0), c};
+  validate(problem, options, {});
+  if (options.mantissa_bits == 0 || is_empty(c)) return 0;
+  return Call(context, problem, options, {}).emulation_workspace();
+} catch (const Refusal& refusal) {
+  throw Error(std::string("gemm_workspace: ") + refusal.what());
 }
 
 Report linear(const Context& context, const LinearProblem& problem, const Options& options) try {

@@ -111,6 +111,10 @@ SolveArguments validated(const SolveCall& call, const Options& options) {
     refuse("precision {} is for products: a solver keeps its operands' precision",
            name_of(options.precision));
   }
+  if (options.mantissa_bits != 0) {
+    refuse("mantissa_bits is {}, but is for products: a solver keeps its operands' precision",
+           options.mantissa_bits);
+  }
   SolveArguments arguments = arguments_of(call);
   auto& [a, pivots, b, info] = arguments;
   for (const SolveArgument& x : arguments) check_operand(x.name, x.operand);

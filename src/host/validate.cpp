@@ -114,6 +114,18 @@ void check_options(const Options& options) {
   if (static_cast<std::size_t>(options.precision) >= all_precisions.size()) {
     refuse("there is no precision {}", static_cast<int>(options.precision));
   }
+  if (options.mantissa_bits < 0) refuse("mantissa_bits is {}, and cannot be negative", options.mantissa_bits);
+  if (options.mantissa_bits > 0 && options.precision != Precision::native) {
+    refuse("{} mantissa bits cannot be combined with precision {}: give one or the other",
+           options.mantissa_bits, name_of(options.precision));
+  }
+}
+
+void check_mantissa_bits(int bits, Type input) {
+  // The leading bit may be counted: 24 means the same as 23.
+  if (bits <= input.digits()) return;
+  refuse("{} mantissa bits are required, but {} inputs have only {}", bits, name_of(input),
+         input.digits() - (input.is_integer() ? 0 : 1));
 }
 
 void check_output(const char* name, const Operand& x) {
@@ -141,6 +153,7 @@ void validate(const GemmProblem& problem, const Options& options, const Names& n
   check_shapes(a, b, c, names);
   check_input(names.a, a, names.c, c, options.precision);
   check_input(names.b, b, names.c, c, options.precision);
+  check_mantissa_bits(options.mantissa_bits, a.type.digits() >= b.type.digits() ? a.type : b.type);
   check_scalar("alpha", problem.alpha, names.c, c.type);
   check_scalar("beta", problem.beta, names.c, c.type);
   if (is_empty(c)) return;

@@ -11,6 +11,8 @@ namespace inlay::detail {
 inline int host_alignment(Type type) { return format_of(type.real).bytes; }
 
 void check_options(const Options& options);
+/// `input` is the type of the input that has more bits.
+void check_mantissa_bits(int bits, Type input);
 /// Its type, its sizes and its pointer.
 void check_operand(const char* name, const Operand& x);
 void check_scalar(const char* name, const Scalar& x, const char* output_name, Type output);

@@ -59,12 +59,18 @@ Wide exact_activation(Activation activation, Wide x) {
 
 }  // namespace
 
+double emulation_bound(Real real, int mantissa_bits, i64 depth) {
+  const auto k = static_cast<double>(depth);
+  if (real == Real::fp64) return std::ldexp(std::sqrt(k) + 4, -std::min(mantissa_bits, 52) - 1);
+  return mantissa_bits > 10 ? (56 + k / 32) * 0x1p-24 : 0x1p-9 + k * 0x1p-29;
+}
+
 Bound::Bound(const GemmProblem& problem, const Criteria& criteria)
     : alpha_(problem.alpha.real, problem.alpha.imag),
       beta_(problem.beta.real, problem.beta.imag),
       activation_(problem.activation),
       output_(problem.c.type),
-      random_inputs_(criteria.random_inputs) {
+      random_inputs_(criteria.random_inputs && criteria.mantissa_bits == 0) {
   const Type sum = detail::sum_type(problem.a.type, problem.b.type, output_);
   const Type scale = detail::scale_type(sum, output_);
   if (problem.a.cols == 0) alpha_ = 0;
@@ -84,7 +90,8 @@ Bound::Bound(const GemmProblem& problem, const Criteria& criteria)
     roundings = std::min(terms, 3 * std::sqrt(terms));
   }
   const int digits = criteria.sum_digits > 0 ? criteria.sum_digits : sum.digits();
-  sum_error_ = std::ldexp(roundings, -digits);
+  sum_error_ = criteria.mantissa_bits > 0 ? emulation_bound(sum.real, criteria.mantissa_bits, problem.a.cols)
+                                          : std::ldexp(roundings, -digits);
   underflow_ += size_of(alpha_) * terms * spacing(sum.real, 0);
 }
 

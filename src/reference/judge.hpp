@@ -22,7 +22,13 @@ struct Criteria {
 
   /// The significant bits of a sum, where they are fewer than its type has: 14 for fp8 on tensor cores.
   int sum_digits = 0;
+
+  /// With 1 or more, the sums are held to emulation_bound instead of the native bound.
+  int mantissa_bits = 0;
 };
+
+/// How far an emulated sum of `depth` products of fp32 or fp64 may be off, relative to Σ|a||b|.
+double emulation_bound(Real real, int mantissa_bits, i64 depth);
 
 struct Verdict {
   /// The largest error ÷ bound. Infinite for a wrong integer, or a NaN or Inf that does not match.

@@ -52,7 +52,7 @@ class GemmReport(Case):
 
     def test_json_keys(self) -> None:
         report = json.loads(self.succeeded(self.inlay(*GEMM, "--json", "--backend", "CPU")).stdout)
-        keys = "ok output shape dtype precision backend reason product_seconds total_seconds"
+        keys = "ok output shape dtype precision mantissa_bits emulated backend reason product_seconds total_seconds"
         self.assertEqual(list(report), keys.split())
 
     def test_json_with_paths_that_are_not_utf8(self) -> None:

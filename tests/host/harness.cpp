@@ -157,12 +157,12 @@ Report expect_right(Context context, Backend backend, const Case& given) {
 
   Report report;
   try {
-    const Options options{backend, given.precision};
+    const Options options{backend, given.precision, given.mantissa_bits};
     const auto [x, w, y] = std::tie(placed_a.operand(), placed_b.operand(), placed_c.operand());
     const Operand* vector = given.bias ? &placed_bias.operand() : nullptr;
     if (given.instead) {
       given.instead({given.alpha, x, w, given.beta, y});
-      report = {backend, "the test ran it"};
+      report = {backend, "the test ran it", given.mantissa_bits > 0};
     } else if (given.activation) {
       report = detail::linear(context, {x, detail::transposed(w), vector, y, *given.activation}, options);
     } else {
@@ -182,7 +182,8 @@ Report expect_right(Context context, Backend backend, const Case& given) {
       reference::judge(problem, seen(result, given.c),
                        {.precision = given.precision,
                         .random_inputs = true,
-                        .sum_digits = is_fp8 && report.backend != Backend::cpu ? 14 : 0});
+                        .sum_digits = is_fp8 && report.backend != Backend::cpu ? 14 : 0,
+                        .mantissa_bits = report.is_emulated ? given.mantissa_bits : 0});
   EXPECT_TRUE(verdict.passed()) << verdict.worst << "; on " << detail::name_of(report.backend) << ", as "
                                 << report.reason;
   EXPECT_EQ(verdict.compared, given.m * given.n * given.batch);

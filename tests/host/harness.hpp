@@ -78,6 +78,7 @@ struct Case {
   Scalar alpha = {1.5};
   Scalar beta = {-0.75};  ///< With 0, c starts as NaN. With an alpha of 0, a and b do.
   Precision precision = Precision::native;
+  int mantissa_bits = 0;
   std::size_t workspace_limit = 0;            ///< 0 leaves the context's.
   std::optional<Activation> activation = {};  ///< With one, the call is `linear`, whose w is b's transpose.
   std::optional<Side> bias = {};              ///< A row of n.

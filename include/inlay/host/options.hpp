@@ -19,11 +19,16 @@ enum class Precision { native, tf32, fp16, bf16 };
 struct Options {
   Backend backend = Backend::automatic;
   Precision precision = Precision::native;
+  /// The fraction bits that a product must keep: 23 are all of fp32's, and 52 all of fp64's. With 1 or more,
+  /// it is emulated on tensor cores where that is faster.
+  int mantissa_bits = 0;
 };
 
 struct Report {
   Backend backend = Backend::cpu;  ///< What ran; never `automatic`.
   const char* reason = "";         ///< Why, as one phrase. It lives as long as the program.
+  /// If mantissa_bits were asked for and this is false, `reason` says why. If it is true, a guard on the GPU
+  /// may still multiply natively.
   bool is_emulated = false;
 };
 

@@ -1,11 +1,13 @@
 inlay_add_library(
   bench
   batched.cpp calls.cpp dense.cpp host.cpp solvers.cpp
+  emulated.cpp fresh_inputs.cpp
   command.cpp cublas.cpp fresh_process.cpp gpu.cpp large.cpp openblas.cpp peer.cpp product.cpp rotation.cpp
   row.cpp run.cpp solver_bench.cpp solver_peer.cpp suite.cpp systems.cpp timing.cpp
   LIBRARIES inlay_cli_support inlay_internal inlay_reference)
 inlay_leave_unoptimised(command.cpp dense.cpp fresh_process.cpp large.cpp row.cpp run.cpp solver_bench.cpp
                         solvers.cpp)
+inlay_leave_unoptimised(emulated.cpp)
 
 # The suites use the same private names.
 set_source_files_properties(batched.cpp calls.cpp dense.cpp host.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

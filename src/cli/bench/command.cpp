@@ -62,9 +62,9 @@ bench::Shape parse_shape(const std::string& word) {
 }  // namespace
 
 void add_bench_command(CLI::App& app) {
-  const std::vector<bench::Suite> all{bench::batched_suite, bench::dense_suite,   bench::linear_suite,
-                                      bench::choice_suite,  bench::solvers_suite, bench::calls_suite,
-                                      bench::host_suite};
+  const std::vector<bench::Suite> all{bench::batched_suite, bench::dense_suite,    bench::linear_suite,
+                                      bench::choice_suite,  bench::emulated_suite, bench::solvers_suite,
+                                      bench::calls_suite,   bench::host_suite};
   Choices<bench::Suite> suites;
   for (const bench::Suite& suite : all) suites.emplace_back(suite.name, suite);
   suites.emplace_back(bench::first_calls_suite.name, bench::first_calls_suite);
@@ -125,6 +125,7 @@ void add_bench_command(CLI::App& app) {
       "  dense    large, skinny and deep products on the GPU, against cuBLASLt\n"
       "  linear   a layer with bias and ReLU, against cuBLASLt's fused epilogue\n"
       "  choice   the default call on untuned shapes, against the backend that it did not choose\n"
+      "  emulated large fp32 and fp64 products with required mantissa bits, against cuBLASLt\n"
       "  solvers  small factorizations and systems on the GPU, against cuSOLVER, cuBLAS and a copy\n"
       "  calls    the CPU time of a warm call, and the time of a first call\n"
       "  host     one large product on the CPU, against OpenBLAS\n"

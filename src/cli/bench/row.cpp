@@ -64,7 +64,8 @@ std::vector<Cell> cells_of(const Row& row) {
   std::optional<double> rate;
   std::optional<double> speedup;
   std::optional<double> peer_percent;
-  if (row.op == "gemm" || row.op == "linear")
+  const bool compares_errors = row.suite == "emulated";
+  if (row.op == "gemm" || row.op == "linear" || compares_errors)
     rate = 2e-6 * static_cast<double>(row.m * row.n * row.k * row.batch) / row.ms;
   if (row.peer_ms) speedup = *row.peer_ms / row.ms;
   if (speedup && row.percent_of_copy) peer_percent = *row.percent_of_copy / *speedup;
@@ -80,6 +81,7 @@ std::vector<Cell> cells_of(const Row& row) {
           {"error", row.fault ? "WRONG" : number("{:.1e}", row.error)},
           {"peer", row.peer.value_or(""), false},
           {"peer ms", number("{:#.4g}", row.peer_ms)},
+          {"peer error", compares_errors ? number("{:.1e}", row.peer_error) : ""},
           {"peer %", number("{:.1f}", peer_percent)},
           {"speedup", number("{:.2f}", speedup)},
           {"note", row.note, false}};

@@ -203,7 +203,10 @@ CUresult cuMemFreeHost(void* data) {
 CUresult cuMemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps*) {
   return answer(pool, reinterpret_cast<CUmemoryPool>(&allocations));
 }
-CUresult cuMemPoolSetAttribute(CUmemoryPool, CUmemPool_attribute, void*) { return CUDA_SUCCESS; }
+CUresult cuMemPoolSetAttribute(CUmemoryPool, CUmemPool_attribute, void* threshold) {
+  state().pool_threshold = *static_cast<cuuint64_t*>(threshold);
+  return CUDA_SUCCESS;
+}
 CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPool, CUstream) {
   return allocate(address, bytes, false);
 }

@@ -31,6 +31,9 @@ struct State {
   std::atomic<int> waits = 0;
   std::atomic<int> modules = 0;
   std::atomic<int> launches = 0;
+  std::atomic<int> whole_emulations = 0;
+  std::atomic<int> emulations_in_panels = 0;
+  std::atomic<std::size_t> pool_threshold = 0;
   std::atomic<int> cublas_loads = 0;
   std::atomic<int> cublas_handles = 0;
   std::atomic<int> cublas_calls = 0;

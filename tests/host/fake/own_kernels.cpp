@@ -1,14 +1,17 @@
 // The double of Inlay's kernels on the fake GPU: the CPU backend, run when the stream is waited for.
+#include <algorithm>
 #include <array>
 #include <vector>
 
 #include "cpu/gemm.hpp"
 #include "cpu/solve.hpp"
 #include "cpu/store.hpp"
+#include "cuda/memory.hpp"
 #include "host/fake/machine.hpp"
 #include "host/finish_sums.hpp"
 #include "host/operands.hpp"
 #include "host/overlap.hpp"
+#include "host/own_emulated.hpp"
 #include "host/own_gemm.hpp"
 #include "host/own_solve.hpp"
 
@@ -59,6 +62,26 @@ void own_gemm(const GemmProblem& problem, Precision precision, cuda::Device& dev
     seen.c = resolved(problem.c, c);
     cpu::gemm(seen, precision);
   });
+}
+
+const char* why_not_emulated(const GemmProblem& problem, int bits, const cuda::DeviceFacts&,
+                             std::size_t workspace_limit) {
+  if (std::min({problem.c.rows, problem.c.cols, problem.a.cols}) < 40) return "the shape is too small";
+  return workspace_limit < emulation_bytes(problem, bits) / 8 ? "the limit is too low" : nullptr;
+}
+
+std::size_t emulation_bytes(const GemmProblem& problem, int /*bits*/) {
+  return 8 * (problem.c.rows + problem.c.cols) * problem.a.cols;
+}
+
+bool emulated_gemm(const GemmProblem& problem, int bits, cuda::Device& device, cuda::StreamHandle stream,
+                   std::size_t workspace_limit) {
+  const std::size_t whole = emulation_bytes(problem, bits);
+  const auto workspace = cuda::Buffer::if_possible(device, std::min(whole, workspace_limit), stream);
+  if (workspace.data() == nullptr) return false;
+  ++(workspace_limit < whole ? fake::state().emulations_in_panels : fake::state().whole_emulations);
+  own_gemm(problem, Precision::native, device, stream, 0);
+  return true;
 }
 
 void own_solve(const SolveProblem& problem, cuda::Device& device, cuda::StreamHandle stream,
