@@ -34,9 +34,9 @@ INLAY_FN constexpr bool make_schedule(PipelineArguments& arguments, const Pipeli
   const i64 factors[] = {down, across, splits, arguments.batch};
   for (const i64 factor : factors) count = min<i64>(count * min<i64>(factor, unbounded), unbounded);
   if (count == unbounded || all_steps >= unbounded) return false;
-  // A band of 2,048 rows makes the tiles in flight on a large GPU about square.
-  // Neighbouring blocks should want the input that their cluster does not share, if C is no wider than that.
-  const int band = plan.cluster.down > 1 && arguments.n <= 2048 ? 1 : max(1, 2048 / rows);
+  // A band of 2,048 rows makes the tiles in flight on a large GPU about square. A narrow C needs none, and
+  // then neighbouring clusters had better want the input that they do not share within.
+  const int band = plan.cluster.down > 1 && arguments.n <= 3072 ? 1 : max(1, 2048 / rows);
   const i64 output_bytes = count * rows * cols * request.c.stored.bytes();
   arguments.schedule = {static_cast<u32>(down),
                         static_cast<u32>(across),
