@@ -85,7 +85,7 @@ PipelinedSignature native_signature(const GemmProblem& problem, const Method& me
   return signature;
 }
 
-cuda::Kernel last_stage(const PipelinedSignature& signature, int planes, int shared_bytes,
+cuda::Kernel last_stage(const PipelinedSignature& signature, int planes, const StageLaunch& how,
                         cuda::Device& device) {
   struct Key {
     PipelinedSignature signature;
@@ -97,7 +97,8 @@ cuda::Kernel last_stage(const PipelinedSignature& signature, int planes, int sha
     return jit::load_kernel(device, emulation_header,
                             text("inlay::detail::gemm_kernel<inlay::detail::EmulatedPipeline<{}, {}>, {}>",
                                  signature.pipeline(), planes, signature.finish.source()),
-                            shared_bytes, signature.definitions());
+                            how.shared_bytes, signature.definitions())
+        .in_clusters(how.cluster);
   });
 }
 
@@ -169,8 +170,8 @@ bool emulated_gemm(const GemmProblem& given, int bits, cuda::Device& device, cud
         const EmulatedArguments arguments = preparation.run(
             pipeline_arguments(request, panel), request, col == 0, col == 0 && panels->cols < problem.c.cols);
         const StageLaunch how = preparation.launch_of(request, arguments);
-        workspace.launch(last_stage(signature, method.planes, how.shared_bytes, device), how.blocks,
-                         how.threads, arguments, finish);
+        workspace.launch(last_stage(signature, method.planes, how, device), how.blocks, how.threads,
+                         arguments, finish);
       }
     }
   }

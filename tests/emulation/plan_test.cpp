@@ -56,7 +56,7 @@ TEST(Residues, PartsOfALongSumAddUp) {
 TEST(EmulationPlan, FewerBitsTakeFewerProducts) {
   EXPECT_EQ(method_for(Real::fp64, 53).planes, most_moduli);
   EXPECT_EQ(method_for(Real::fp64, 23).planes, 8);
-  EXPECT_EQ(method_for(Real::fp32, 11).planes, 3);
+  EXPECT_EQ(method_for(Real::fp32, 11).planes, 2);
   EXPECT_EQ(method_for(Real::fp32, 10).planes, 1);
 }
 

@@ -95,7 +95,7 @@ struct EmulatedPipeline {
   using Sum = typename Native::Sum;
   static constexpr bool by_residues = sizeof(Sum) == 8;
   using Halves = PlanePipeline<PlaneProduct::halves, Choose<by_residues, NoOutput, typename Native::FormC>,
-                               by_residues ? plane_cols : Native::cols>;
+                               by_residues ? plane_cols : Native::cols, Planes == 2>;
 
   static constexpr int rows = Native::rows;
   static constexpr int cols = Native::cols;

@@ -12,7 +12,7 @@ namespace inlay::detail {
 struct Method {
   bool by_residues = false;  ///< fp64 as int8 products, or else fp32 as fp16 products.
   int bits = 0;              ///< The fraction bits that the result is held to.
-  int planes = 0;            ///< The products.
+  int planes = 0;            ///< Residues, or halves. Two halves take three products.
 
   INLAY_FN constexpr int element_bytes() const { return by_residues ? 8 : 4; }
   INLAY_FN constexpr int plane_bytes() const { return by_residues ? 1 : 2; }
@@ -20,7 +20,7 @@ struct Method {
 
 /// `type` is fp32 or fp64, and `bits` is positive.
 INLAY_FN constexpr Method method_for(Real type, int bits) {
-  if (type == Real::fp32) return bits <= 10 ? Method{false, 10, 1} : Method{false, 23, 3};
+  if (type == Real::fp32) return bits <= 10 ? Method{false, 10, 1} : Method{false, 23, 2};
   Method method{true, min(bits, 52), 5};
   // Each input gets 6 bits more than are required: rounding adds up over K, and the guard is not tight.
   const auto room = static_cast<double>(u64{1} << (method.bits + 6));
@@ -110,7 +110,7 @@ INLAY_FN constexpr double multiplying_time(const Method& method, i64 m, i64 n, i
     return static_cast<double>(ceil_div<i64>(tiles * items, multiprocessors));
   };
   const auto depth = static_cast<double>(k);
-  if (!method.by_residues) return 18 + rounds(1) * (5 + 1.3e-2 * depth * method.planes);
+  if (!method.by_residues) return 18 + rounds(1) * (5 + 1.3e-2 * depth * (2 * method.planes - 1));
   return 22 + rounds(method.planes) * (2.5 + 6e-3 * depth) +
          static_cast<double>(m * n) * (method.planes + 8) / 2e6;
 }

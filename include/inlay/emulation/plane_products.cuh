@@ -8,8 +8,10 @@
 
 namespace inlay::detail {
 
-template <class T, Order O>
-using PlaneForm = OperandForm<T, T, O, Items::strided, 16, false>;
+template <class T, Order O, bool Paired = false>
+struct PlaneForm : OperandForm<T, T, O, Items::strided, 16, false> {
+  static constexpr bool is_paired = Paired;
+};
 
 template <PlaneProduct Product, int Cols>
 struct PlaneShape : PipelineShape<plane_rows, Cols> {
@@ -17,10 +19,10 @@ struct PlaneShape : PipelineShape<plane_rows, Cols> {
   static constexpr bool promotes = plane_request(Product).promotes;
 };
 
-template <PlaneProduct Product, class C = NoOutput, int Cols = plane_cols,
+template <PlaneProduct Product, class C = NoOutput, int Cols = plane_cols, bool Paired = false,
           class T = TypeFor<plane_request(Product).a.stored.real, false>>
-using PlanePipeline = Pipeline<PlaneShape<Product, Cols>, 90, PlaneForm<T, Order::row_major>,
-                               PlaneForm<T, Order::col_major>, C>;
+using PlanePipeline = Pipeline<PlaneShape<Product, Cols>, 90, PlaneForm<T, Order::row_major, Paired>,
+                               PlaneForm<T, Order::col_major, Paired>, C>;
 
 using MagnitudePipeline = PlanePipeline<PlaneProduct::magnitudes>;
 using ResiduePipeline = PlanePipeline<PlaneProduct::residues, PlaneForm<u8, Order::row_major>>;

@@ -74,7 +74,7 @@ class Preparation {
     StageLaunch native = launch_of(request, arguments.native);
     if (layout_.method.by_residues) return native;
     const StageLaunch halves = launch_of(halves_request(request), arguments.halves);
-    return {halves.blocks, halves.threads, max(halves.shared_bytes, native.shared_bytes)};
+    return {halves.blocks, halves.threads, max(halves.shared_bytes, native.shared_bytes), halves.cluster};
   }
 
  private:

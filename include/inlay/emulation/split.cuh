@@ -29,13 +29,14 @@ INLAY_DEVICE void store_residues(const i64 (&integers)[split_run], u8* to, i64 p
     store_residues<Plane + 1, Planes>(integers, to + plane_stride, plane_stride);
 }
 
-/// A line of A is (low, high, high) and one of B is (high, low, high), so that their product adds the small
-/// terms first. With one plane, each is (high).
+/// With two planes, each of the pipeline's steps has the high parts of some elements and then their low
+/// parts.
 template <int Planes>
-INLAY_DEVICE void store_halves(const float (&values)[split_run], Half* to, int depth, bool is_a) {
+INLAY_DEVICE void store_halves(const float (&values)[split_run], Half* to, int share) {
   constexpr int run = split_run / 2;
+  constexpr int pairs = line_bytes / sizeof(Half) / 2;
   INLAY_UNROLL
-  for (int part = 0; part < 2; ++part, to += split_depth / 2) {
+  for (int part = 0; part < 2; ++part) {
     Run<Half, run> high;
     Run<Half, run> low;
     INLAY_UNROLL
@@ -43,11 +44,10 @@ INLAY_DEVICE void store_halves(const float (&values)[split_run], Half* to, int d
       high.at[e] = convert<Half>(values[part * run + e]);
       low.at[e] = convert<Half>(values[part * run + e] - convert<float>(high.at[e]));
     }
-    store_run<Space::global>(high, to + i64{Planes - 1} * depth);
-    if constexpr (Planes > 1) {
-      store_run<Space::global>(low, to + (is_a ? 0 : depth));
-      store_run<Space::global>(high, to + (is_a ? depth : 0));
-    }
+    const int k = (part * split_sharers + share) * run;
+    const int place = k / pairs * pairs * Planes + k % pairs;
+    store_run<Space::global>(high, to + place);
+    if constexpr (Planes == 2) store_run<Space::global>(low, to + (place + pairs));
   }
 }
 
@@ -100,9 +100,8 @@ __global__ void __launch_bounds__(split_threads)
     for (int e = 0; e < split_run; ++e) integers[e] = nearest_integer(values[e]);
     store_residues<0, Planes>(integers, input.planes + place, input.plane_stride);
   } else {
-    Half* to = reinterpret_cast<Half*>(input.planes) +
-               (line * Planes * arguments.depth + start + share * split_run / 2);
-    store_halves<Planes>(values, to, arguments.depth, is_a);
+    store_halves<Planes>(
+        values, reinterpret_cast<Half*>(input.planes) + (line * arguments.depth + start) * Planes, share);
   }
 }
 

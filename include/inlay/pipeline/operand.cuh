@@ -28,6 +28,7 @@ struct OperandForm {
   using Value = Multiplied;
   static constexpr Order order = O;
   static constexpr Items items = I;
+  static constexpr bool is_paired = false;  ///< As in wgmma_start(), for each step.
   static constexpr int run = max(1, Alignment / static_cast<int>(sizeof(T)));
 
   /// The stored elements of one matrix.

@@ -272,7 +272,8 @@ class TmaRing {
 
   template <int Count>
   INLAY_DEVICE void start(Sum (&d)[2][Count], int part, int col, bool accumulates) const {
-    wgmma_start(d, A::stored(stage(using_)), B::stored(stage(using_)), first_row(part), col, accumulates);
+    wgmma_start<P::FormA::is_paired>(d, A::stored(stage(using_)), B::stored(stage(using_)), first_row(part),
+                                     col, accumulates);
   }
 
   INLAY_DEVICE void release(u32 stage) const {

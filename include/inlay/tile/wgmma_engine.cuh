@@ -42,8 +42,9 @@ INLAY_DEVICE bool is_placed_for_wgmma(const V& view) {
 }
 
 /// Starts d = a·bᵀ (plus d if it `accumulates`) for the rows of `a` from `row` and of `b` from `col`, as one
-/// group that ptx::wgmma_wait() ends.
-template <class Sum, int Count, class A, class B>
+/// group that ptx::wgmma_wait() ends. If `Paired`, the first half of K holds high parts and the second their
+/// low parts, and d gets low·high, high·low and high·high.
+template <bool Paired = false, class Sum, int Count, class A, class B>
 INLAY_DEVICE void wgmma_start(Sum (&d)[2][Count], const A& a, const B& b, int row, int col,
                               bool accumulates) {
   using Left = WgmmaLayout<typename A::LayoutType>;
@@ -53,10 +54,15 @@ INLAY_DEVICE void wgmma_start(Sum (&d)[2][Count], const A& a, const B& b, int ro
   const ptx::SharedMatrix right(b.address(col, 0), Right::swizzle, Right::box_bytes);
   ptx::pin(d);
   ptx::wgmma_fence();
+  constexpr int length = A::Cols::value / (Paired ? 2 : 1);
   INLAY_UNROLL
-  for (int k = 0; k < A::Cols::value; k += wgmma_depth_bytes / bytes) {
-    ptx::wgmma<typename A::Value, typename B::Value, Left::transposed, Right::transposed>(
-        d, left + a.layout()(0, k) * bytes, right + b.layout()(0, k) * bytes, accumulates || k > 0);
+  for (int term = 0; term < (Paired ? 3 : 1); ++term) {
+    INLAY_UNROLL
+    for (int k = 0; k < length; k += wgmma_depth_bytes / bytes) {
+      ptx::wgmma<typename A::Value, typename B::Value, Left::transposed, Right::transposed>(
+          d, left + a.layout()(0, k + (Paired && term == 0 ? length : 0)) * bytes,
+          right + b.layout()(0, k + (term == 1 ? length : 0)) * bytes, accumulates || term + k > 0);
+    }
   }
   ptx::wgmma_commit();
 }
