@@ -5,6 +5,7 @@ project(inlay VERSION 0.1.0 LANGUAGES CXX
 include(GNUInstallDirs)
 include(cmake/options.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/unity.cmake)
 include(cmake/targets.cmake)
 
 add_library(inlay_device INTERFACE)

@@ -4,6 +4,7 @@ option(INLAY_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(INLAY_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(INLAY_INSTALL "Add Inlay's files to the install target" ${PROJECT_IS_TOP_LEVEL})
 option(INLAY_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
+option(INLAY_UNITY_BUILD "Compile the sources of each target as one translation unit" ON)
 
 # AUTO builds a part where its dependencies are found. ON makes their absence an error.
 macro(inlay_part_option name default help)

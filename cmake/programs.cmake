@@ -21,6 +21,13 @@ if(INLAY_WITH_CUDA)
   set(CMAKE_CUDA_FLAGS_RELEASE -O0)  # it is for host code only, which here takes longer to optimise than to run
 endif()
 
+# Unoptimised programs have many symbols, which lld links faster than the default linker.
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=lld INLAY_HAS_LLD)
+if(INLAY_HAS_LLD)
+  add_link_options(-fuse-ld=lld)
+endif()
+
 if(INLAY_BUILD_TESTS)
   find_package(GTest REQUIRED CONFIG)
   include(GoogleTest)
@@ -48,7 +55,7 @@ function(inlay_device_sources target flavour)
       # CMake gives a file one language in a folder, so nvcc reads it through another file.
       cmake_path(GET source STEM stem)
       set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/nvcc/${stem}.cu)
-      file(CONFIGURE OUTPUT ${wrapper} CONTENT "#include \"${source}\"\n" @ONLY)
+      inlay_write_unit(${wrapper} ${source})
       target_sources(${target} PRIVATE ${wrapper})
     endif()
   endforeach()

@@ -18,7 +18,8 @@ function(inlay_publish name)
   set_property(GLOBAL APPEND PROPERTY INLAY_PUBLISHED inlay_${name})
 endfunction()
 
-# Turns on the project's warnings. A parent project builds the target only if it uses or installs it.
+# Turns on the project's warnings, and unites the target's sources once its folder has been read. A parent project
+# builds the target only if it uses or installs it.
 function(inlay_own_target target)
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra>
                                            $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>)
@@ -26,17 +27,17 @@ function(inlay_own_target target)
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Werror>
                                              $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
   endif()
+  if(INLAY_UNITY_BUILD)
+    cmake_language(EVAL CODE "cmake_language(DEFER CALL inlay_unite ${target})")
+  endif()
   if(NOT PROJECT_IS_TOP_LEVEL AND NOT INLAY_INSTALL AND NOT INLAY_BUILD_TESTS)
     set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()
 endfunction()
 
-# For sources that spend no time of their own, and compile far faster unoptimised. A unity build is faster
-# still, and would leave out a source that has options.
+# For sources that spend no time of their own, and compile far faster unoptimised.
 function(inlay_leave_unoptimised)
-  if(NOT CMAKE_UNITY_BUILD)
-    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -O0)
-  endif()
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -O0)
 endfunction()
 
 # inlay_add_part(<name> <source>... [LIBRARIES <target>...])

@@ -11,3 +11,6 @@ set_source_files_properties(kernels_avx2.cpp kernels_avx512.cpp kernels_portable
 # The device routines, with the simulator's declarations and the CPU's arithmetic.
 set_source_files_properties(solve_item.cpp PROPERTIES COMPILE_DEFINITIONS "INLAY_SIMULATED;INLAY_CPU_BACKEND"
                                                       SKIP_UNITY_BUILD_INCLUSION ON)
+
+# Their loops rely on inlining, which the compiler rations by the size of the unit.
+set_source_files_properties(pack.cpp store.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -5,6 +5,3 @@ else()
 endif()
 set_source_files_properties(library.cpp PROPERTIES COMPILE_DEFINITIONS
                                                    INLAY_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
-
-# The loaders use the same private names.
-set_source_files_properties(cublas.cpp driver.cpp nvrtc.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -41,11 +41,11 @@ struct Cublas {
   INLAY_CUBLAS_FUNCTIONS(INLAY_FUNCTION_POINTER)
 };
 
-struct Loaded {
+struct LoadedCublas {
   Cublas table;
   LibraryStatus status;
 
-  Loaded() {
+  LoadedCublas() {
     Library library = open_cublas();
     INLAY_CUBLAS_FUNCTIONS(INLAY_BIND_FUNCTION)
     status = library.status();
@@ -55,14 +55,14 @@ struct Loaded {
   }
 };
 
-const Loaded& loaded() {
-  static const Loaded& once = *new Loaded;
+const LoadedCublas& loaded_cublas() {
+  static const LoadedCublas& once = *new LoadedCublas;
   return once;
 }
 
 const Cublas& cublas() {
-  if (!loaded().status.loaded()) throw Error(loaded().status.failure);
-  return loaded().table;
+  if (!loaded_cublas().status.loaded()) throw Error(loaded_cublas().status.failure);
+  return loaded_cublas().table;
 }
 
 void check_blas(cublasStatus_t status, Device& device, const char* action) {
@@ -275,7 +275,7 @@ Library open_cublas_lt() {
   return {"cuBLASLt", text("libcublasLt.so.{}", CUBLAS_VER_MAJOR), "INLAY_CUBLASLT_LIBRARY"};
 }
 
-const LibraryStatus& cublas_status() { return loaded().status; }
+const LibraryStatus& cublas_status() { return loaded_cublas().status; }
 
 bool cublas_gemm(const BlasGemm& call, Device& device, StreamHandle stream) {
   Lease lease(device);

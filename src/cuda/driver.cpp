@@ -6,11 +6,11 @@
 namespace inlay::detail::cuda {
 namespace {
 
-struct Loaded {
+struct LoadedDriver {
   Driver table;
   LibraryStatus status;
 
-  Loaded() {
+  LoadedDriver() {
     Library library = open_driver();
     INLAY_DRIVER_FUNCTIONS(INLAY_BIND_FUNCTION)
     status = library.status();
@@ -25,8 +25,8 @@ struct Loaded {
   }
 };
 
-const Loaded& loaded() {
-  static const Loaded& once = *new Loaded;
+const LoadedDriver& loaded_driver() {
+  static const LoadedDriver& once = *new LoadedDriver;
   return once;
 }
 
@@ -34,10 +34,10 @@ const Loaded& loaded() {
 
 Library open_driver() { return {"CUDA driver", "libcuda.so.1", "INLAY_DRIVER_LIBRARY"}; }
 
-const LibraryStatus& driver_status() { return loaded().status; }
+const LibraryStatus& driver_status() { return loaded_driver().status; }
 
 const Driver& driver() {
-  const Loaded& library = loaded();
+  const LoadedDriver& library = loaded_driver();
   if (!library.status.loaded()) throw Error(library.status.failure);
   return library.table;
 }

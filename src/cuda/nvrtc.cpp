@@ -37,12 +37,12 @@ struct Nvrtc {
   INLAY_NVRTC_FUNCTIONS(INLAY_FUNCTION_POINTER)
 };
 
-struct Loaded {
+struct LoadedNvrtc {
   Nvrtc table;
   LibraryStatus status;
   std::vector<int> targets;
 
-  Loaded() {
+  LoadedNvrtc() {
     Library library("NVRTC", text("libnvrtc.so.{}", CUDA_VERSION / 1000), "INLAY_NVRTC_LIBRARY");
     INLAY_NVRTC_FUNCTIONS(INLAY_BIND_FUNCTION)
     status = library.status();
@@ -60,14 +60,14 @@ struct Loaded {
   }
 };
 
-const Loaded& loaded() {
-  static const Loaded& once = *new Loaded;
+const LoadedNvrtc& loaded_nvrtc() {
+  static const LoadedNvrtc& once = *new LoadedNvrtc;
   return once;
 }
 
 const Nvrtc& nvrtc() {
-  if (!loaded().status.loaded()) throw Error(loaded().status.failure);
-  return loaded().table;
+  if (!loaded_nvrtc().status.loaded()) throw Error(loaded_nvrtc().status.failure);
+  return loaded_nvrtc().table;
 }
 
 void check(nvrtcResult result) {
@@ -100,9 +100,9 @@ std::string read_image(nvrtcProgram program, CodeKind kind) {
 
 }  // namespace
 
-const LibraryStatus& nvrtc_status() { return loaded().status; }
+const LibraryStatus& nvrtc_status() { return loaded_nvrtc().status; }
 
-const std::vector<int>& nvrtc_targets() { return loaded().targets; }
+const std::vector<int>& nvrtc_targets() { return loaded_nvrtc().targets; }
 
 Code nvrtc_compile(const Program& program, CodeKind kind) {
   const Nvrtc& api = nvrtc();

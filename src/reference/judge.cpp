@@ -14,7 +14,7 @@
 namespace inlay::reference {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr double unequal = std::numeric_limits<double>::infinity();
 
 Operand transposed(Operand operand) {
   std::swap(operand.rows, operand.cols);
@@ -149,7 +149,7 @@ class Comparison {
     const Complex<u64> expected = wrapped(
         type, integer_scalar(problem_.alpha, sum_) * sum + integer_scalar(problem_.beta, sum_) * kept);
     const Complex<u64> result = get_integer(result_, at);
-    return {at, widened(type, result), widened(type, expected), {result == expected ? 0 : infinity, 0}};
+    return {at, widened(type, result), widened(type, expected), {result == expected ? 0 : unequal, 0}};
   }
 
   /// An exact integer sum on its way to a floating-point C.

@@ -222,7 +222,6 @@ class Borrowing : public testing::TestWithParam<std::array<i64, 3>> {
     require_gpu();
     if (IsSkipped() || HasFatalFailure()) return;
     const auto [m, n, k] = GetParam();
-    constexpr Type fp16{Real::fp16};
     gpu_ = stream_.emplace().context();
     matrices_.push_back(Matrix::random(fp16, {m, k}, 1, {Order::row_major}));
     matrices_.push_back(Matrix::random(fp16, {k, n}, 2));

@@ -26,6 +26,13 @@ using reference::Order;
 using reference::Storage;
 namespace cuda = detail::cuda;
 
+inline constexpr Type fp16{Real::fp16};
+inline constexpr Type bf16{Real::bf16};
+inline constexpr Type fp32{Real::fp32};
+inline constexpr Type fp64{Real::fp64};
+inline constexpr Type complex32{Real::fp32, true};
+inline constexpr Type complex64{Real::fp64, true};
+
 enum class Memory { host, pinned, managed, device };
 
 /// Where an operand's array of pointers is. It lists the items in reverse.

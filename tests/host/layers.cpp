@@ -7,9 +7,6 @@
 namespace inlay::test {
 namespace {
 
-constexpr Type fp32{Real::fp32};
-constexpr Type fp16{Real::fp16};
-constexpr Type bf16{Real::bf16};
 constexpr std::array activations{Activation::none, Activation::relu, Activation::gelu, Activation::gelu_tanh,
                                  Activation::silu};
 

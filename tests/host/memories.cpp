@@ -54,7 +54,6 @@ TEST_P(GpuBackend, AProductLargerThanTheWorkspace) {
 }
 
 TEST_P(GpuBackend, ADepthLargerThanTheWorkspaceStillRoundsOnce) {
-  const Type bf16{Real::bf16};
   Case given = Case{.m = 8, .n = 8, .k = 16384, .workspace_limit = 16 << 10}.of(bf16, bf16);
   given.c.storage.leading = 9;
   check(given);
@@ -80,7 +79,6 @@ TEST_P(GpuBackend, ALayerLargerThanTheWorkspace) {
 }
 
 TEST_P(GpuBackend, ALayerDeeperThanTheWorkspaceIsFinishedOnce) {
-  const Type bf16{Real::bf16};
   Case given =
       Case{.m = 8, .n = 7, .k = 16384, .workspace_limit = 16 << 10}.of(bf16, bf16).as_layer(Activation::relu);
   given.bias->memory = Memory::device;

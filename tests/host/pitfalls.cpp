@@ -9,9 +9,6 @@
 namespace inlay::test {
 namespace {
 
-constexpr Type fp32{Real::fp32};
-constexpr Type complex32{Real::fp32, true};
-
 TEST_P(EveryBackend, BetaOfZeroNeverReadsTheOutput) {
   for (const Memory memory : {home(), Memory::host}) {
     check(Case{.beta = {0}}.in(memory));
@@ -73,7 +70,6 @@ TEST_P(EveryBackend, Fp32StaysFp32) {
 }
 
 TEST_P(EveryBackend, NarrowTypesSumInFp32) {
-  const Type bf16{Real::bf16};
   for (const i64 depth : {512, 65536}) {
     const Case given = Case{.m = 8, .n = 8, .k = depth}.in(home()).of(bf16, bf16);
     const Matrix c = product_of_constants(context(), options(), given, 1, 1);
@@ -106,7 +102,6 @@ TEST_P(EveryBackend, EveryItemOfALongBatch) {
 
 TEST_P(EveryBackend, OffsetsPastTwoBillion) {
   constexpr i64 far = (i64{1} << 30) + 1024;
-  const Type fp16{Real::fp16};
   for (const Memory where : {home(), Memory::host}) {
     const auto memory = allocate(context(), where, (2 * far + 1024) * 2);
     for (const i64 batch : {1, 3}) {

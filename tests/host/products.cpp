@@ -9,17 +9,10 @@
 namespace inlay::test {
 namespace {
 
-constexpr Type fp32{Real::fp32};
-constexpr Type fp64{Real::fp64};
-constexpr Type complex32{Real::fp32, true};
-constexpr Type complex64{Real::fp64, true};
-
 /// Large enough for kernels that take their sizes at run time.
 Case large(Memory memory) { return Case{.m = 72, .n = 67, .k = 132}.in(memory); }
 
 TEST_P(EveryBackend, TypesThatCublasHas) {
-  const Type fp16{Real::fp16};
-  const Type bf16{Real::bf16};
   for (const auto& [input, output] : {std::pair{fp64, fp64}, {fp32, fp32}, {fp16, fp16}, {bf16, fp32}}) {
     SCOPED_TRACE(name_of(input) + " to " + name_of(output));
     check(large(home()).of(input, output));

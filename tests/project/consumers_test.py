@@ -121,7 +121,6 @@ class Fetched(Consumer):
 
     def test_every_target_without_a_cuda_toolkit(self):
         quick = ["-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG=-O0"]
-        quick += ["-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0"]
         log = run(*self.configure(*hiding("CUDAToolkit"), *quick, "-DINLAY_WARNINGS_AS_ERRORS=ON"))
         self.assertIn("INLAY_CUDA is off", log)
         self.make("all", "inlay")

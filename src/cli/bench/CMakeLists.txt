@@ -8,6 +8,3 @@ inlay_add_library(
 inlay_leave_unoptimised(command.cpp dense.cpp fresh_process.cpp large.cpp row.cpp run.cpp solver_bench.cpp
                         solvers.cpp)
 inlay_leave_unoptimised(emulated.cpp)
-
-# The suites use the same private names.
-set_source_files_properties(batched.cpp calls.cpp dense.cpp host.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

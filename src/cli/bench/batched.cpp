@@ -21,7 +21,7 @@ std::vector<Product> products_of(const Settings& settings) {
   return products;
 }
 
-std::string obstacle(const Settings& settings) {
+std::string batched_obstacle(const Settings& settings) {
   if (std::string mixed = settings.mixed_types_obstacle(); !mixed.empty()) return mixed;
   for (const Product& product : products_of(settings)) {
     if (product.batch > 0) continue;
@@ -102,12 +102,12 @@ class Bench {
   std::string why_no_peer_ = "cuBLAS gives no right result";
 };
 
-void run(const Settings& settings, Recorder& recorder) {
+void run_batched(const Settings& settings, Recorder& recorder) {
   Bench(settings).run(products_of(settings), recorder);
 }
 
 }  // namespace
 
-const Suite batched_suite{"batched", obstacle, gpu_name, run};
+const Suite batched_suite{"batched", batched_obstacle, gpu_name, run_batched};
 
 }  // namespace inlay::cli::bench

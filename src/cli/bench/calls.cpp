@@ -11,7 +11,7 @@ namespace {
 constexpr i64 batch = 256;
 constexpr i64 largest_size = 64;
 
-std::string obstacle(const Settings& settings) {
+std::string calls_obstacle(const Settings& settings) {
   if (std::string mixed = settings.mixed_types_obstacle(); !mixed.empty()) return mixed;
   if (!settings.shapes.empty()) return "it takes sizes, not shapes";
   if (std::ranges::any_of(settings.sizes, [](i64 n) { return n > largest_size; })) {
@@ -121,7 +121,7 @@ void run_first_calls(const Settings& settings, Recorder& recorder) {
   }
 }
 
-void run(const Settings& settings, Recorder& recorder) {
+void run_calls(const Settings& settings, Recorder& recorder) {
   std::vector<Product> products = settings.products_or({fp32}, {8});
   std::erase_if(products, [](const Product& product) { return product.element != fp32; });
   recorder.expect(products.size() + 2);
@@ -143,7 +143,7 @@ void run(const Settings& settings, Recorder& recorder) {
 
 }  // namespace
 
-const Suite calls_suite{"calls", obstacle, gpu_name, run};
-const Suite first_calls_suite{"first-calls", obstacle, gpu_name, run_first_calls};
+const Suite calls_suite{"calls", calls_obstacle, gpu_name, run_calls};
+const Suite first_calls_suite{"first-calls", calls_obstacle, gpu_name, run_first_calls};
 
 }  // namespace inlay::cli::bench

@@ -16,7 +16,7 @@ namespace {
 namespace cpu = detail::cpu;
 using reference::Matrix;
 
-std::string obstacle(const Settings& settings) {
+std::string host_obstacle(const Settings& settings) {
   if (settings.backend == Backend::inlay || settings.backend == Backend::cublas) return "it runs on the CPU";
   for (const Element element : settings.elements_or({fp32})) {
     if (element != fp32 && element != fp64) return "it compares fp32 and fp64, not " + element.name();
@@ -55,7 +55,7 @@ Row measure(const Product& product, cpu::Isa isa, int threads, const std::option
   return row;
 }
 
-void run(const Settings& settings, Recorder& recorder) {
+void run_host(const Settings& settings, Recorder& recorder) {
   const cpu::Isa isa = cpu::chosen_isa();
   const int threads = settings.threads > 0 ? settings.threads : cpu::thread_count();
   std::string note = detail::text("{} thread{}; ours {}{}; ", threads, threads == 1 ? "" : "s",
@@ -81,6 +81,6 @@ void run(const Settings& settings, Recorder& recorder) {
 
 }  // namespace
 
-const Suite host_suite{"host", obstacle, cpu_name, run};
+const Suite host_suite{"host", host_obstacle, cpu_name, run_host};
 
 }  // namespace inlay::cli::bench

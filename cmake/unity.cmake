@@ -1,0 +1,47 @@
+# Compiles a target's sources as one translation unit, so that their headers are parsed, and their templates
+# instantiated, once. CMake's own unity builds leave out CUDA and every source that has options.
+
+# Writes <unit>, a file that includes each source that follows.
+function(inlay_write_unit unit)
+  list(TRANSFORM ARGN REPLACE ".+" "#include \"\\0\"\n" OUTPUT_VARIABLE lines)
+  string(JOIN "" content ${lines})
+  file(CONFIGURE OUTPUT ${unit} CONTENT "${content}" @ONLY)
+endfunction()
+
+# Replaces the sources of <target> with one unit for each set of COMPILE_OPTIONS among them. A source that has
+# SKIP_UNITY_BUILD_INCLUSION or COMPILE_DEFINITIONS stays by itself.
+function(inlay_unite target)
+  get_target_property(sources ${target} SOURCES)
+  set(kept)
+  set(groups)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source NORMALIZE)
+    foreach(property SKIP_UNITY_BUILD_INCLUSION COMPILE_DEFINITIONS GENERATED COMPILE_OPTIONS LANGUAGE)
+      get_property(${property} SOURCE ${source} PROPERTY ${property})
+    endforeach()
+    if(SKIP_UNITY_BUILD_INCLUSION OR COMPILE_DEFINITIONS OR GENERATED OR NOT LANGUAGE)
+      list(APPEND kept ${source})
+      continue()
+    endif()
+    string(MAKE_C_IDENTIFIER "${target}${COMPILE_OPTIONS}" group)
+    string(REPLACE "CXX" "cpp" extension ${LANGUAGE})
+    string(REPLACE "CUDA" "cu" extension ${extension})
+    string(APPEND group .${extension})
+    list(APPEND groups ${group})
+    list(APPEND sources_of_${group} ${source})
+    set(options_of_${group} ${COMPILE_OPTIONS})
+  endforeach()
+
+  list(REMOVE_DUPLICATES groups)
+  foreach(group IN LISTS groups)
+    set(unit ${sources_of_${group}})
+    list(LENGTH unit count)
+    if(count GREATER 1)
+      set(unit ${CMAKE_CURRENT_BINARY_DIR}/unity/${group})
+      inlay_write_unit(${unit} ${sources_of_${group}})
+      set_source_files_properties(${unit} PROPERTIES COMPILE_OPTIONS "${options_of_${group}}")
+    endif()
+    list(APPEND kept ${unit})
+  endforeach()
+  set_target_properties(${target} PROPERTIES SOURCES "${kept}" UNITY_BUILD OFF)
+endfunction()
