@@ -22,6 +22,9 @@ FOLDERS = [ROOT / name for name in ("src", "tests", "examples", "bench")]
 # The flags that matter to a parser, and among them those that two files of one unit need not share.
 FLAG = re.compile(r"-(?:isystem|include) .+|-[DUIW].+|-std=.+|-fopenmp")
 MERGEABLE = re.compile(r"-(?:I|isystem|W).+|-D(?:FMT_|GTEST_|INLAY_CUDA_LIBRARY_DIR|\w+_EXPORTS).*")
+# performance-unnecessary-value-param searches the whole unit again for each of its findings, and it has over a
+# hundred in CLI11's headers. So the files that include them make a small unit of their own.
+CLI11 = re.compile(r'#include (?:<CLI/|"cli/flags.hpp")')
 
 Flags = tuple[str, ...]
 
@@ -32,16 +35,24 @@ def flags_of(command: str) -> list[str]:
     return [flag for flag in joined if FLAG.fullmatch(flag)]
 
 
+def sources_of(file: Path, build: Path) -> list[Path]:
+    """The file itself, or what it includes if it is a C++ unit that cmake/unity.cmake wrote."""
+    if file.is_relative_to(build.resolve()) and file.match("unity/*.cpp"):
+        return [Path(name).resolve() for name in re.findall(r'#include "(.+)"', file.read_text())]
+    return [file]
+
+
 def group_files(build: Path, paths: list[Path]) -> list[tuple[Flags, list[Path]]]:
     """The files under `paths` that can share their flags. The largest groups come first."""
-    groups: dict[frozenset[str], tuple[dict[str, None], set[Path]]] = defaultdict(lambda: ({}, set()))
+    groups: dict[tuple[frozenset[str], bool], tuple[dict[str, None], set[Path]]] = defaultdict(lambda: ({}, set()))
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        file = Path(entry["file"]).resolve()
-        if any(file.is_relative_to(path.resolve()) for path in paths):
-            flags = flags_of(entry["command"])
-            merged, files = groups[frozenset(flag for flag in flags if not MERGEABLE.fullmatch(flag))]
-            merged.update(dict.fromkeys(flags))
-            files.add(file)
+        flags = flags_of(entry["command"])
+        shared = frozenset(flag for flag in flags if not MERGEABLE.fullmatch(flag))
+        for file in sources_of(Path(entry["file"]).resolve(), build):
+            if any(file.is_relative_to(path.resolve()) for path in paths):
+                merged, files = groups[shared, bool(CLI11.search(file.read_text()))]
+                merged.update(dict.fromkeys(flags))
+                files.add(file)
     return [
         (
             tuple(word for flag in merged for word in re.split(r"(?<=^-isystem|^-include) ", flag)),
