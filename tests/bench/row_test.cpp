@@ -174,7 +174,7 @@ TEST_F(RunSuites, FailsOnAWrongResultAndMarksItsRow) {
 
 TEST_F(RunSuites, KeepsTheRowsAroundAFailure) {
   EXPECT_FALSE(passes([](const Settings&, Recorder& recorder) {
-    recorder.measure({}, []() -> Row { throw Error("this row is refused"); });
+    recorder.measure(Product{}, []() -> Row { throw Error("this row is refused"); });
     recorder.add(row_with({0, "", true}));
     throw Error("the device is lost");
   }));
