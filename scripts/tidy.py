@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Hashable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -22,8 +23,8 @@ FOLDERS = [ROOT / name for name in ("src", "tests", "examples", "bench")]
 # The flags that matter to a parser, and among them those that two files of one unit need not share.
 FLAG = re.compile(r"-(?:isystem|include) .+|-[DUIW].+|-std=.+|-fopenmp")
 MERGEABLE = re.compile(r"-(?:I|isystem|W).+|-D(?:FMT_|GTEST_|INLAY_CUDA_LIBRARY_DIR|\w+_EXPORTS).*")
-# performance-unnecessary-value-param searches the whole unit again for each of its findings, and it has over a
-# hundred in CLI11's headers. So the files that include them make a small unit of their own.
+# performance-unnecessary-value-param searches the whole unit again for each of its findings, and it has over
+# a hundred in CLI11's headers. So the files that include them make a small unit of their own.
 CLI11 = re.compile(r'#include (?:<CLI/|"cli/flags.hpp")')
 
 Flags = tuple[str, ...]
@@ -44,7 +45,7 @@ def sources_of(file: Path, build: Path) -> list[Path]:
 
 def group_files(build: Path, paths: list[Path]) -> list[tuple[Flags, list[Path]]]:
     """The files under `paths` that can share their flags. The largest groups come first."""
-    groups: dict[tuple[frozenset[str], bool], tuple[dict[str, None], set[Path]]] = defaultdict(lambda: ({}, set()))
+    groups: dict[Hashable, tuple[dict[str, None], set[Path]]] = defaultdict(lambda: ({}, set()))
     for entry in json.loads((build / "compile_commands.json").read_text()):
         flags = flags_of(entry["command"])
         shared = frozenset(flag for flag in flags if not MERGEABLE.fullmatch(flag))
