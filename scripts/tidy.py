@@ -9,6 +9,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -19,6 +20,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+CLANG_TIDY = Path(shutil.which("clang-tidy") or "clang-tidy").resolve()
 FOLDERS = [ROOT / name for name in ("src", "tests", "examples", "bench")]
 # The flags that matter to a parser, and among them those that two files of one unit need not share.
 FLAG = re.compile(r"-(?:isystem|include) .+|-[DUIW].+|-std=.+|-fopenmp")
@@ -43,6 +45,14 @@ def sources_of(file: Path, build: Path) -> list[Path]:
     return [file]
 
 
+def kind_of(file: Path) -> str:
+    """Only files of one kind share a unit. Examples cannot, as each has a main()."""
+    if CLI11.search(file.read_text()):
+        return "CLI11"
+    folder = file.relative_to(ROOT).parts[0]
+    return str(file) if folder == "examples" else folder
+
+
 def group_files(build: Path, paths: list[Path]) -> list[tuple[Flags, list[Path]]]:
     """The files under `paths` that can share their flags. The largest groups come first."""
     groups: dict[Hashable, tuple[dict[str, None], set[Path]]] = defaultdict(lambda: ({}, set()))
@@ -51,7 +61,7 @@ def group_files(build: Path, paths: list[Path]) -> list[tuple[Flags, list[Path]]
         shared = frozenset(flag for flag in flags if not MERGEABLE.fullmatch(flag))
         for file in sources_of(Path(entry["file"]).resolve(), build):
             if any(file.is_relative_to(path.resolve()) for path in paths):
-                merged, files = groups[shared, bool(CLI11.search(file.read_text()))]
+                merged, files = groups[shared, kind_of(file)]
                 merged.update(dict.fromkeys(flags))
                 files.add(file)
     return [
@@ -63,33 +73,40 @@ def group_files(build: Path, paths: list[Path]) -> list[tuple[Flags, list[Path]]
     ]
 
 
-def clang_tidy(flags: Flags, files: list[Path], *options: str) -> subprocess.CompletedProcess[str]:
-    with tempfile.NamedTemporaryFile("w", suffix=".cpp") as unit:
+def run_on_unit(command: list[str], flags: Flags, files: list[Path]) -> subprocess.CompletedProcess[str]:
+    """Runs `command`, where {} stands for a file whose line i includes files[i - 1]."""
+    with tempfile.NamedTemporaryFile("w", suffix=".unit.cpp") as unit:
         unit.writelines(f'#include "{file}"  // NOLINT(bugprone-suspicious-include)\n' for file in files)
         unit.flush()
-        command = ["clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", *options, unit.name]
-        command += ["--", *flags, "-Wno-error", "-Wno-unknown-warning-option", "-ferror-limit=0"]
-        return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        words = [unit.name if word == "{}" else word for word in command]
+        words += [*flags, "-Wno-error", "-Wno-unknown-warning-option", "-ferror-limit=0"]
+        return subprocess.run(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 
 
 def split_clashes(flags: Flags, files: list[Path]) -> list[list[Path]]:
     """Parts that each parse as one unit: two files may well define the same private name or macro."""
     if len(files) == 1:
         return [files]
-    # clang-tidy wants one check of its own, and this is a cheap one.
-    checks = "--checks=-*,clang-diagnostic-macro-redefined,modernize-deprecated-headers"
-    log = clang_tidy(flags, files, checks).stdout
-    if "[clang-diagnostic-" not in log:
+    # Unlike clang-tidy, the compiler beside it says through which line of the unit it reached an error.
+    command = [str(CLANG_TIDY.with_name("clang")), "-fsyntax-only", "-fdiagnostics-show-note-include-stack"]
+    result = run_on_unit([*command, "-Werror=macro-redefined", "{}"], flags, files)
+    if result.returncode == 0:
         return [files]
-    errors = re.findall(r"^(.+?):\d+:\d+: (?:error: |note: in instantiation of )", log, re.MULTILINE)
-    clashing = [file for file in files[1:] if str(file) in errors] or files[len(files) // 2 :]
+    file, blamed = files[0], set()
+    for line in result.stdout.splitlines():
+        if found := re.match(r"In file included from .*\.unit\.cpp:(\d+):", line):
+            file = files[int(found[1]) - 1]
+        elif re.search(r": (?:error: |note: in instantiation of )", line):
+            blamed.add(file)
+    clashing = [file for file in files[1:] if file in blamed] or files[len(files) // 2 :]
     others = [file for file in files if file not in clashing]
     return split_clashes(flags, others) + split_clashes(flags, clashing)
 
 
 def passes(flags: Flags, files: list[Path]) -> bool:
     start = time.monotonic()
-    result = clang_tidy(flags, files)
+    command = [str(CLANG_TIDY), "--quiet", f"--config-file={ROOT}/.clang-tidy", "{}", "--"]
+    result = run_on_unit(command, flags, files)
     print(f"{time.monotonic() - start:4.0f} s  {len(files)} files from {os.path.relpath(files[0], ROOT)} on")
     print(result.stdout if result.returncode != 0 else "", end="", flush=True)
     return result.returncode == 0

@@ -5,7 +5,19 @@ import re
 
 from common import ROOT, finish, sources
 
-DEVICE = ["core", "ptx", "tile", "blas", "lapack", "fft", "pipeline", "emulation", "dx", "kernels", "inlay.cuh"]
+DEVICE = [
+    "core",
+    "ptx",
+    "tile",
+    "blas",
+    "lapack",
+    "fft",
+    "pipeline",
+    "emulation",
+    "dx",
+    "kernels",
+    "inlay.cuh",
+]
 OPT_IN = ["launch.cuh", "pipeline.cuh", "emulation.cuh", "interop", "compat"]
 SOURCE = ["text", "cuda", "jit", "cpu", "host", "npy", "reference", "mathdx", "lua", "cli"]
 
