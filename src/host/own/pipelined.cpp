@@ -54,14 +54,13 @@ OperandSignature transposed(OperandSignature operand) {
   return operand;
 }
 
-void run_pipeline(PipelinedSignature signature, const GemmProblem& problem, Workspace& workspace) {
+void run_pipeline(const PipelinedSignature& signature, const TileChoice& tile, const GemmProblem& problem,
+                  Workspace& workspace) {
   struct Key {
     PipelinedSignature signature;
     int device;
   };
   static jit::Memo<Key, cuda::Kernel> kernels;
-  const int splits = std::exchange(signature.tile.splits, 1);
-  const int tiles_each = std::exchange(signature.tile.tiles_each, 0);
   const PipelineRequest request = signature.request();
   const PipelinePlan plan = plan_pipeline(request);
   const cuda::Kernel& kernel = kernels.get({signature, workspace.device().ordinal()}, [&] {
@@ -70,15 +69,17 @@ void run_pipeline(PipelinedSignature signature, const GemmProblem& problem, Work
         .in_clusters(plan.cluster.size());
   });
 
-  const PipelineArguments arguments = pipeline_arguments(request, problem, splits);
+  const PipelineArguments arguments = pipeline_arguments(request, problem, tile.splits);
   const int multiprocessors = workspace.device().facts().multiprocessors;
-  const u32 blocks = tiles_each > 0 ? ceil_div<u32>(arguments.schedule.count, tiles_each)
-                                    : grid_size(arguments.schedule, plan, multiprocessors, request.blocks);
+  const u32 blocks = tile.tiles_each > 0
+                         ? ceil_div<u32>(arguments.schedule.count, tile.tiles_each)
+                         : grid_size(arguments.schedule, plan, multiprocessors, request.blocks);
   workspace.launch(kernel, blocks, plan.threads, arguments, finish_arguments(problem, request.sum()));
 }
 
 /// False if there is no memory for the parts.
-bool run_split(const PipelinedSignature& signature, const GemmProblem& problem, Workspace& workspace) {
+bool run_split(const PipelinedSignature& signature, const TileChoice& tile, const GemmProblem& problem,
+               Workspace& workspace) {
   const Type sum = signature.request().sum();
   const i64 leading = round_up<i64>(problem.c.cols, widest_alignment / sum.bytes());
   Operand parts{sum,
@@ -87,20 +88,20 @@ bool run_split(const PipelinedSignature& signature, const GemmProblem& problem, 
                 problem.c.cols,
                 leading,
                 1,
-                problem.c.batch * signature.tile.splits,
+                problem.c.batch * tile.splits,
                 problem.c.rows * leading};
   parts.data = workspace.take(bytes_of({sum, nullptr, problem.c.rows, leading}) * parts.batch);
   if (parts.data == nullptr) return false;
   PipelinedSignature first = signature;
   first.c = {sum, sum.real, false, Order::row_major, Items::strided, widest_alignment};
   first.finish = {};
-  run_pipeline(first, {whole_number(1), problem.a, problem.b, {}, parts}, workspace);
+  run_pipeline(first, tile, {whole_number(1), problem.a, problem.b, {}, parts}, workspace);
   sum_parts(parts, problem, workspace);
   return true;
 }
 
-bool run(TileChoice tile, PipelinedSignature signature, GemmProblem problem, Workspace& workspace) {
-  if (std::exchange(tile.flipped, 0) != 0) {
+bool run(const TileChoice& tile, PipelinedSignature signature, GemmProblem problem, Workspace& workspace) {
+  if (tile.flipped != 0) {
     problem = transposed(problem);
     signature = {transposed(signature.b),
                  transposed(signature.a),
@@ -110,8 +111,8 @@ bool run(TileChoice tile, PipelinedSignature signature, GemmProblem problem, Wor
                  signature.target};
   }
   signature.tile = tile;
-  if (tile.splits > 1) return run_split(signature, problem, workspace);
-  run_pipeline(signature, problem, workspace);
+  if (tile.splits > 1) return run_split(signature, tile, problem, workspace);
+  run_pipeline(signature, tile, problem, workspace);
   return true;
 }
 
@@ -168,7 +169,7 @@ PipelinedSignature pipelined_signature(const GemmProblem& problem, Precision pre
                                signature_of(problem.b, b),
                                signature_of(problem.c, problem.c.type.real),
                                finish_signature(problem),
-                               {{64, 64}}};
+                               {64, 64}};
   signature.target = sm == 90 && suits_tma(problem.a) && suits_tma(problem.b) ? 90 : sm >= 80 ? 80 : 75;
   return signature;
 }

@@ -9,13 +9,13 @@
 
 namespace inlay::detail {
 
-/// What one gemm_kernel is compiled for. `tile.splits` is 1, since the kernel reads it at run time.
+/// What one gemm_kernel is compiled for.
 struct PipelinedSignature {
   OperandSignature a;
   OperandSignature b;
   OperandSignature c;
   FinishSignature finish;
-  TileChoice tile;
+  TileShape tile;
   int target = 0;
 
   PipelineRequest request() const;
