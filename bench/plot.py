@@ -203,8 +203,8 @@ def draw_errors(figure: "Figure", device: str, rows: list[Row]) -> None:
                 else (row.teraflops(row.ms), row.error)
                 for row in members
             ]
-            style = {"marker": marker, "linestyle": "", "color": colour, "markerfacecolor": fill}
-            axes.plot(*([point[i] or math.nan for point in points] for i in (0, 1)), label=label, **style)
+            speeds, errors = ([point[i] or math.nan for point in points] for i in (0, 1))
+            axes.plot(speeds, errors, marker, color=colour, markerfacecolor=fill, label=label)
             labels: list[tuple[float, float, str]] = []
             for row, (speed, error) in zip(members, points, strict=True):
                 if not speed or not error:
@@ -216,7 +216,8 @@ def draw_errors(figure: "Figure", device: str, rows: list[Row]) -> None:
                 ]
                 labels = [x for x in labels if x not in same]
                 labels.append((speed, error, ", ".join([*(x[2] for x in same), name])))
-            offset, align = ((0, 6), "bottom") if is_peer else ((0, -6), "top")
+            # fp32's 10 bits lie beside tf32 and fp16, so their label goes a line lower.
+            offset = (0, 11 if is_peer else -22 if stored == "fp32" and members is emulated else -11)
             for speed, error, name in labels:
                 axes.annotate(
                     name,
@@ -224,7 +225,7 @@ def draw_errors(figure: "Figure", device: str, rows: list[Row]) -> None:
                     offset,
                     textcoords="offset points",
                     ha="center",
-                    va=align,
+                    va="center",
                     color=colour,
                 )
         axes.set_title(f"{stored} inputs", loc="left", fontweight="bold")

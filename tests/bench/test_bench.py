@@ -19,6 +19,19 @@ HEADER = (
 )
 FIELDS = HEADER.split()
 SMALL_HOST = ("--suite=host", "--type=fp32", "--size=40", "--threads=2")
+EMULATED = {
+    "suite": "emulated",
+    "op": "normal",
+    "type": "fp32-23-bits",
+    "layout": "tn",
+    "batch": 1,
+    "m": 1000,
+    "n": 1000,
+    "k": 1000,
+    "percent_of_copy": None,
+    "error": 2e-7,
+    "peer_error": 1e-6,
+}
 
 
 class Case(unittest.TestCase):
@@ -79,6 +92,9 @@ class Flags(Case):
             (["--suite=dense"], "cannot run the suite dense"),
             (["--suite=dense", "--type=fp8", "--layout=nn"], "give --shape"),
             (["--suite=linear", "--type=fp8", "--size=64"], "does not take fp8"),
+            (["--suite=emulated"], "cannot run the suite emulated"),
+            (["--suite=emulated", "--type=fp16"], "it has fp32 and fp64"),
+            (["--suite=emulated", "--backend=cublas"], "does not emulate"),
             (["--suite=calls", "--shape=2x3x4"], "not shapes"),
             (["--suite=calls", "--size=65"], "up to 64"),
             (["--suite=solvers", "--type=fp16"], "fp32 and fp64, not fp16"),
@@ -146,6 +162,7 @@ class OnGpu(Case):
     def setUp(self) -> None:
         super().setUp()
         status = json.loads(self.start(os.path.abspath(os.environ["INLAY_BIN"]), "status", "--json").stdout)
+        self.status = status
         if not {"inlay", "cublas"} <= set(status["backends"]):
             self.assertNotEqual(os.environ.get("INLAY_REQUIRE_GPU"), "1", "the GPU backends cannot run")
             self.skipTest("the GPU backends cannot run")
@@ -176,6 +193,16 @@ class OnGpu(Case):
             self.assertEqual((row["backend"], row["layout"], row["n"]), ("inlay", "tn", 16))
             self.assertLess(row["error"], 4e-3)
             self.assertIn("copies", row["note"])
+
+    def test_emulated(self) -> None:
+        self.assert_refused(self.bench("--suite=emulated", "--size=64"), 1, "emulation ")
+        if self.status["gpu"]["compute_capability"] != "9.0":
+            self.skipTest("emulation needs sm_90")
+        rows = self.rows("--suite=emulated", "--type=fp32", "--size=2048")
+        self.assertEqual([row["op"] for row in rows], ["normal", "uniform"])
+        for row in rows:
+            self.assertEqual(row["type"], "fp32-23-bits")
+            self.assertTrue(0 < row["error"] <= row["peer_error"] < 2e-6, row)
 
     def test_first_calls_use_a_cache_of_their_own(self) -> None:
         cache = self.folder / "cache"
@@ -246,6 +273,14 @@ class Tables(PlotCase):
         self.assertEqual(lines[2], "| posv | fp32 | col | 4 | 4,096 | 250 µs | 1 ms | 4.00 | 96.0 | 24.0 |")
         self.assertEqual(lines[6], "| posv_latency | fp32 | col | 4 | 4,096 | 250 µs | 1 ms | 4.00 |")
 
+    def test_emulated_rows_show_both_errors(self) -> None:
+        self.write("rows.json", EMULATED)
+        heading, _, line = self.plot("rows.json").stdout.splitlines()
+        self.assertRegex(heading, r"\A\| Data \| Type .* Inlay, error \| cuBLAS, error \|\Z")
+        self.assertEqual(
+            line, "| normal | fp32-23-bits | 1000 | 250 µs | 1 ms | 4.00 | 8 | 2 | 2.0e-07 | 1.0e-06 |"
+        )
+
     def test_a_wrong_row_or_a_foreign_file_is_refused(self) -> None:
         self.write("wrong.json", {"fault": "C(0, 0) is nan"})
         (self.folder / "foreign.json").write_text("[1]")
@@ -264,3 +299,14 @@ class Drawing(PlotCase):
         self.assertEqual(picture, (self.folder / "second.svg").read_text())
         for text in ">fp32<", ">fp16<", ">cuBLAS<", "abacus":
             self.assertIn(text, picture)
+
+    @unittest.skipUnless(importlib.util.find_spec("matplotlib"), "matplotlib is not installed")
+    def test_error_against_speed_names_each_mode(self) -> None:
+        types = "fp32-23-bits", "tf32", "fp32-as-fp16", "fp64", "fp64-37-bits"
+        other_size = EMULATED | {"type": "fp32-10-bits", "m": 8}
+        self.write("rows.json", other_size, *(EMULATED | {"type": name} for name in types))
+        self.assertEqual(self.plot("rows.json", "--svg=plot.svg").returncode, 0)
+        picture = (self.folder / "plot.svg").read_text()
+        for text in ">23 bits<", ">37 bits<", ">tf32, fp16<", ">native<", ">fp64 inputs<", "at size 1000":
+            self.assertIn(text, picture)
+        self.assertNotIn(">10 bits<", picture)

@@ -52,8 +52,8 @@ class GemmReport(Case):
 
     def test_json_keys(self) -> None:
         report = json.loads(self.succeeded(self.inlay(*GEMM, "--json", "--backend", "CPU")).stdout)
-        keys = "ok output shape dtype precision mantissa_bits emulated backend reason product_seconds total_seconds"
-        self.assertEqual(list(report), keys.split())
+        keys = "ok output shape dtype precision mantissa_bits emulated backend reason"
+        self.assertEqual(list(report), [*keys.split(), "product_seconds", "total_seconds"])
 
     def test_json_with_paths_that_are_not_utf8(self) -> None:
         name = os.fsdecode(b'caf\xe9 "\xed\xa0\x80".npy')
@@ -69,6 +69,23 @@ class GemmReport(Case):
         run = self.succeeded(self.inlay(*GEMM, "--precision", "tf32", "--json", "--backend", "cpu"))
         self.assertEqual(json.loads(run.stdout)["precision"], "native")
         self.assertIn(b"float64 product ignores it", run.stderr)
+
+    def test_mantissa_bits_are_reported_or_refused(self) -> None:
+        words = *GEMM, "--backend", "cpu", "--mantissa-bits"
+        self.assert_refused(self.inlay(*words, "25"), "25 mantissa bits", "fp32 inputs have only 23")
+        self.assert_refused(self.inlay(*words, "10", "--precision", "tf32"), "cannot be combined")
+        for bits in ("-1", "54", "all"):
+            self.assert_refused(self.inlay(*words, bits), "--mantissa-bits", bits, code=2)
+        self.assertEqual(self.names(), {"a.npy", "b.npy"})
+        text = self.succeeded(self.inlay(*words, "23")).stdout.decode()
+        self.assertRegex(text, r"float32, 23 mantissa bits, not emulated\n.*\nreason +.*does not emulate\n")
+
+        # The bits are those of the result, which are more than either input has.
+        a, b = random_array((3, 4), "int32"), random_array((4, 2))
+        self.save(a, b)
+        report = json.loads(self.succeeded(self.inlay(*words, "52", "--json")).stdout)
+        self.assertEqual((report["mantissa_bits"], report["emulated"]), (52, False))
+        self.assert_product(self.load(), a, b)
 
     def test_a_demanded_backend_must_run(self) -> None:
         for backend in ("inlay", "cublas"):

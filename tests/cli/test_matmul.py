@@ -113,6 +113,17 @@ class OnCpu(Case):
 class OnInlay(OnCpu):
     backend = "inlay"
 
+    def test_a_large_product_is_emulated_on_sm_90(self) -> None:
+        gpu = json.loads(self.inlay("status", "--json").stdout)["gpu"]
+        a, b = random_array((2048, 2048)), random_array((2048, 2048), seed=1)
+        self.save(a, b)
+        run = self.succeeded(
+            self.inlay("gemm", "a.npy", "b.npy", "-o", "c.npy", "--mantissa-bits=23", "--json")
+        )
+        self.assertEqual(json.loads(run.stdout)["emulated"], gpu["compute_capability"] == "9.0")
+        exact = a[::97].astype(np.float64) @ b
+        self.assertLess(np.linalg.norm(self.load()[::97] - exact), 2e-6 * np.linalg.norm(exact))
+
 
 class OnCublas(OnCpu):
     backend = "cublas"

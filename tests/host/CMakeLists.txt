@@ -14,7 +14,8 @@ inlay_add_test(host_test choice_test.cpp cpu_test.cpp overlap_test.cpp solve_cpu
 inlay_add_compile_fail_tests(misuses.cpp)
 
 if(INLAY_WITH_CUDA)
-  inlay_add_test(host_gpu_test gpu_test.cpp sweep_gpu_test.cpp tiles_gpu_test.cpp GPU
+  inlay_add_test(host_gpu_test gpu_test.cpp sweep_gpu_test.cpp tiles_gpu_test.cpp
+                 emulated_gpu_test.cpp emulated_guard_gpu_test.cpp emulated_harness.cpp GPU
                  LIBRARIES host_suite host_gpu_suite inlay_internal CUDA::cudart_static)
 
   add_library(fake_cuda SHARED fake/cublas.cpp fake/driver.cpp)
@@ -25,6 +26,7 @@ if(INLAY_WITH_CUDA)
 
   # The doubles are linked ahead of inlay_internal, so the real own_gemm.cpp and own_solve.cpp stay in the archive.
   inlay_add_test(host_fake_test fake_test.cpp fake/own_kernels.cpp
+                 emulated_fake_test.cpp
                  LIBRARIES host_suite host_gpu_suite fake_cuda inlay_internal)
   inlay_add_test(host_warm_test warm_test.cpp LIBRARIES fake_cuda inlay_internal)
 endif()

@@ -21,6 +21,25 @@ TEST(CpuContext, RunsOnTheCpuAndRefusesGpuBackends) {
   }
 }
 
+TEST(CpuContext, DoesNotEmulateAndSaysSo) {
+  const Context cpu = Context::cpu();
+  const Case given = Case{.mantissa_bits = 53}.of({Real::fp64}, {Real::fp64});
+  const Report report = expect_right(cpu, Backend::automatic, given);
+  EXPECT_FALSE(report.is_emulated);
+  EXPECT_STREQ(report.reason, "the context is the CPU's");
+  EXPECT_STREQ(expect_right(cpu, Backend::cpu, given).reason,
+               "the cpu backend was asked for, and does not emulate");
+
+  std::array<double, 2> x{};
+  const auto query = [&](int bits) {
+    return gemm_workspace(cpu, vector<1>(x.data()), vector<1>(x.data()), vector<1>(&x[1]),
+                          {.mantissa_bits = bits});
+  };
+  EXPECT_EQ(query(52), 0U);
+  EXPECT_EQ(error_of([&] { query(54); }),
+            "gemm_workspace: 54 mantissa bits are required, but fp64 inputs have only 52");
+}
+
 TEST(CpuContext, TakesStdComplexAtItsOwnAlignment) {
   struct alignas(16) {
     double padding = 0;

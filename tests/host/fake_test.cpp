@@ -88,6 +88,9 @@ INLAY_ISOLATED_TEST(Missing, Nvrtc) {
   setenv("INLAY_NVRTC_LIBRARY", "/dev/null", 1);
   expect_runs_on(Case{}.in(Memory::device), Backend::cublas, "no NVRTC");
   expect_refusal({}, Backend::inlay, "gemm: the inlay backend cannot run: no NVRTC");
+  Case precise = sizeable_on_gpu;
+  precise.mantissa_bits = 23;
+  expect_runs_on(precise, Backend::cublas, "no NVRTC");
   machine.cublas_calls_to_accept = 0;
   expect_runs_on(sizeable, Backend::cpu, "no NVRTC");
 }

@@ -161,7 +161,8 @@ Report expect_right(Context context, Backend backend, const Case& given) {
     const auto [x, w, y] = std::tie(placed_a.operand(), placed_b.operand(), placed_c.operand());
     const Operand* vector = given.bias ? &placed_bias.operand() : nullptr;
     if (given.instead) {
-      given.instead({given.alpha, x, w, given.beta, y});
+      given.instead({given.alpha, x, w, given.beta, y, given.bias ? detail::as_bias(*vector, y) : Operand{},
+                     given.activation.value_or(Activation::none)});
       report = {backend, "the test ran it", given.mantissa_bits > 0};
     } else if (given.activation) {
       report = detail::linear(context, {x, detail::transposed(w), vector, y, *given.activation}, options);

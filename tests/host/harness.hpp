@@ -89,7 +89,7 @@ struct Case {
   std::size_t workspace_limit = 0;            ///< 0 leaves the context's.
   std::optional<Activation> activation = {};  ///< With one, the call is `linear`, whose w is b's transpose.
   std::optional<Side> bias = {};              ///< A row of n.
-  std::function<void(const GemmProblem&)> instead = {};  ///< Enqueues a gemm, in place of the public call.
+  std::function<void(const GemmProblem&)> instead = {};  ///< Enqueues it, in place of the public call.
 
   Case& in(Memory memory);
   Case& of(Type input, Type output);

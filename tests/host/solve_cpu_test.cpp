@@ -148,6 +148,7 @@ TEST(SolverValidation, Options) {
   EXPECT_EQ(refusal({Backend::cublas}), "gesv: the cublas backend cannot run: it has only gemm and linear");
   EXPECT_EQ(refusal({Backend::inlay}), "gesv: the inlay backend cannot run: the context is the CPU's");
   EXPECT_TRUE(refusal({.precision = Precision::tf32}).starts_with("gesv: precision tf32 is for products"));
+  EXPECT_TRUE(refusal({.mantissa_bits = 23}).starts_with("gesv: mantissa_bits is 23, but is for products"));
 }
 
 TEST(SolverValidation, Overlap) {

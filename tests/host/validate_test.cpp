@@ -97,6 +97,20 @@ TEST_F(Validation, Options) {
   expect_refusal("there is no precision -1");
 }
 
+TEST_F(Validation, MantissaBits) {
+  options.mantissa_bits = 24;
+  expect_accepted();
+  options.mantissa_bits = 25;
+  expect_refusal("25 mantissa bits are required, but fp32 inputs have only 23");
+  options.mantissa_bits = 25;
+  p.a.type = p.b.type = {Real::fp16};
+  expect_refusal("25 mantissa bits are required, but fp16 inputs have only 10");
+  options.mantissa_bits = -1;
+  expect_refusal("mantissa_bits is -1, and cannot be negative");
+  options = {.precision = Precision::tf32, .mantissa_bits = 10};
+  expect_refusal("10 mantissa bits cannot be combined with precision tf32");
+}
+
 TEST_F(Validation, StridedOverlap) {
   p.c.col_stride = 1;
   expect_refusal("c overlaps itself: it is 1 of 2x4 with row, column and batch strides 1, 1 and 0");

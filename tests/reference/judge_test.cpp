@@ -8,6 +8,7 @@
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <tuple>
 
 #include "reference/matrix.hpp"
 #include "reference/random.hpp"
@@ -296,6 +297,26 @@ TEST(Judge, KnowsEachActivationOfTheSumAndTheBias) {
       fill(product.result.operand(), values.at(given));
       EXPECT_EQ(judge(problem, product.result.operand()).passed(), given == asked) << asked << ", " << given;
     }
+  }
+}
+
+TEST(Judge, MantissaBitsSetTheBound) {
+  const auto passes = [](Real real, int bits, double error) {
+    const Matrix ones({real}, {1024, 1});
+    const Matrix row({real}, {1, 1024});
+    const Matrix c({real}, {1, 1});
+    fill(ones.operand(), 1);
+    fill(row.operand(), 1);
+    fill(c.operand(), 1024 * (1 + error));
+    return judge({{1}, row.operand(), ones.operand(), {0}, c.operand()}, c.operand(), {.mantissa_bits = bits})
+        .passed();
+  };
+  for (const auto& [real, bits, bound] : {std::tuple{Real::fp32, 23, 88 * 0x1p-24},
+                                          {Real::fp32, 10, 0x1p-9},
+                                          {Real::fp64, 53, 36 * 0x1p-53},
+                                          {Real::fp64, 30, 36 * 0x1p-31}}) {
+    EXPECT_TRUE(passes(real, bits, bound)) << bits;
+    EXPECT_FALSE(passes(real, bits, 1.2 * bound)) << bits;
   }
 }
 
