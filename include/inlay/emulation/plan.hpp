@@ -100,7 +100,7 @@ INLAY_FN constexpr double splitting_time(const Method& method, i64 lines, i64 k)
   const auto depth = static_cast<double>(k);
   const double read = static_cast<double>(lines) * depth * method.element_bytes();
   const double written = static_cast<double>(lines) * depth * method.planes * method.plane_bytes();
-  return max(read / 2.4e6, depth * line_group * method.element_bytes() / 3e4) + (read + written) / 2.4e6;
+  return max(read / 2.8e6, depth * line_group * method.element_bytes() / 3e4) + (read + written) / 2.8e6;
 }
 
 /// The same for all that follows, with the launches.
@@ -111,8 +111,8 @@ INLAY_FN constexpr double multiplying_time(const Method& method, i64 m, i64 n, i
   };
   const auto depth = static_cast<double>(k);
   if (!method.by_residues) return 18 + rounds(1) * (5 + 1.3e-2 * depth * (2 * method.planes - 1));
-  return 22 + rounds(method.planes) * (2.5 + 6e-3 * depth) +
-         static_cast<double>(m * n) * (method.planes + 8) / 2e6;
+  return 22 + rounds(method.planes) * (2.5 + 5e-3 * depth) +
+         static_cast<double>(m * n) * (method.planes + 8) / 2.6e6;
 }
 
 /// Whether an emulation that takes this long is clearly faster than the native product.
