@@ -8,7 +8,7 @@ namespace inlay::detail {
 
 /// Why the product should run natively, as one phrase that lives as long as the program; null if emulation
 /// can take it within the limit, and is faster.
-const char* why_not_emulated(const GemmProblem& problem, int bits, const cuda::DeviceFacts& facts,
+const char* why_not_emulated(const GemmProblem& given, int bits, const cuda::DeviceFacts& facts,
                              std::size_t workspace_limit);
 
 /// The workspace with which emulation takes each item in one piece.
@@ -16,7 +16,7 @@ std::size_t emulation_bytes(const GemmProblem& problem, int bits);
 
 /// Enqueues a problem in device memory, of types and on a GPU that emulation takes, whatever its size. The
 /// device's context must be current. False if it cannot get workspace, and then nothing is written.
-[[nodiscard]] bool emulated_gemm(const GemmProblem& problem, int bits, cuda::Device& device,
+[[nodiscard]] bool emulated_gemm(const GemmProblem& given, int bits, cuda::Device& device,
                                  cuda::StreamHandle stream, std::size_t workspace_limit);
 
 }  // namespace inlay::detail

@@ -8,7 +8,7 @@ namespace inlay::detail {
 
 /// Enqueues any validated problem in device memory that has items and rows. The device's context must be
 /// current. Only a large `inverse` borrows memory, and throws Refusal if it cannot have one item's worth.
-void own_solve(const SolveProblem& problem, cuda::Device& device, cuda::StreamHandle stream,
+void own_solve(const SolveProblem& given, cuda::Device& device, cuda::StreamHandle stream,
                std::size_t workspace_limit);
 
 }  // namespace inlay::detail

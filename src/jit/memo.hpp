@@ -3,7 +3,6 @@
 
 #include <array>
 #include <atomic>
-#include <cstring>
 #include <functional>
 #include <string_view>
 #include <type_traits>
@@ -20,10 +19,10 @@ class Memo {
   /// The value of `key`, from `make()` the first time. Threads that miss together may each call `make`.
   template <class Make>
   const Value& get(const Key& key, const Make& make) {
-    const std::string_view bytes(reinterpret_cast<const char*>(&key), sizeof(Key));
+    const std::string_view bytes = bytes_of(key);
     std::atomic<const Node*>& bucket = buckets_[std::hash<std::string_view>{}(bytes) % buckets_.size()];
     for (const Node* node = bucket.load(std::memory_order_acquire); node != nullptr; node = node->next) {
-      if (std::memcmp(&node->key, &key, sizeof(Key)) == 0) return node->value;
+      if (bytes_of(node->key) == bytes) return node->value;
     }
     auto* node = new Node{key, make(), bucket.load()};
     while (!bucket.compare_exchange_weak(node->next, node)) {
@@ -32,6 +31,10 @@ class Memo {
   }
 
  private:
+  static std::string_view bytes_of(const Key& key) {
+    return {reinterpret_cast<const char*>(&key), sizeof(Key)};
+  }
+
   struct Node {
     Key key;
     Value value;

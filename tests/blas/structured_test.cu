@@ -231,7 +231,7 @@ TEST(Triangular, VectorsInPlace) {
 /// Every fourth group's views allow wide accesses, which changes its tiling.
 __global__ void multiply_in_lockstep(const float* ones, float* data) {
   const auto group = this_group<2>(InLockstep{});
-  const auto b = matrix<16, 16>(data + threadIdx.x / 2 * 257);
+  const auto b = matrix<16, 16>(data + threadIdx.x / 2 * 257UL);
   trmm(group, 1, lower(matrix<16, 16>(ones)), b);
   const float total = sum(group, vector<256>(b.data()));
   if (group.rank() == 0) b.data()[256] = total;

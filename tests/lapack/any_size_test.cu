@@ -63,7 +63,7 @@ TEST(AnySize, CholeskyOfALeadingBlockIsExact) {
   given.padding = 1;
   given.element = [](int row, int col) { return row == col ? 2 : 0; };
   const Solved solved = check<Cholesky>(256, given);
-  for (int i = 0; i < 4; ++i) EXPECT_EQ(solved.a[i * 5].real(), std::sqrt(2.F));
+  for (std::size_t i = 0; i < 4; ++i) EXPECT_EQ(solved.a[i * 5].real(), std::sqrt(2.F));
 }
 
 /// The first step sends row 0 to the end. It then ties with row 1, which is now the earlier.
@@ -97,7 +97,7 @@ TEST(AnySize, APivotFloorKeepsTheFactorFinite) {
       const Solved solved = check<Cholesky>(64, given);
       int raised = 0;
       for (int i = 0; i < n; ++i)
-        raised += solved.a[i * (n + 1)].real() == std::sqrt(static_cast<float>(floor)) ? 1 : 0;
+        raised += solved.a[i * (n + 1L)].real() == std::sqrt(static_cast<float>(floor)) ? 1 : 0;
       EXPECT_GT(raised, 1);
     }
   }

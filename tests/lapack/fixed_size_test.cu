@@ -59,7 +59,7 @@ using Z = Complex<float>;
 /// Each column of x, or row for the right side, starts as the product of A's form with (1, i).
 __global__ void solve_through_views(Z* data, int* integers) {
   const auto thread = this_thread();
-  const auto x = [&](int i) { return vector<2>(data + 12 + 2 * i); };
+  const auto x = [&](long i) { return vector<2>(data + 12 + 2 * i); };
   const auto triangle = upper(matrix<2, 2>(data));
   trsm(thread, Z{0, 1}, transposed(x(0)), triangle);
   trsv(thread, conjugated(transposed(triangle)), x(1));

@@ -82,7 +82,7 @@ __global__ void __launch_bounds__(split_threads)
   INLAY_UNROLL
   for (T& value : values) value = times_power_of_two(value, exponent);
 
-  const i64 place = line * arguments.depth + start + share * split_run;
+  const i64 place = line * arguments.depth + start + i64{share} * split_run;
   if (verdict.is_uneven() || arguments.keeps_magnitudes) {
     constexpr auto unit = static_cast<T>(magnitude_scale<T, Planes>());
     Run<u8, split_run> sizes;

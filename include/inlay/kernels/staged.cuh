@@ -14,7 +14,7 @@ struct Gapped {
   static constexpr int row_run = power_of_two_in(Leading | Gap);
 
   INLAY_FN static constexpr Int<Length> rows() { return {}; }
-  INLAY_FN static constexpr Int<Lines * Count> cols() { return {}; }
+  INLAY_FN static constexpr Int<i64{Lines} * Count> cols() { return {}; }
   INLAY_FN constexpr int operator()(int row, int col) const {
     return row + col * Leading + static_cast<int>(static_cast<u32>(col) / Lines) * Gap;
   }
