@@ -1,6 +1,8 @@
 // Emulated pipelines, under the kernel that a user would write for a native one.
+#include <algorithm>
 #include <cmath>
 #include <inlay/emulation.cuh>
+#include <numeric>
 #include <random>
 
 #include "pipeline/harness.cuh"
@@ -14,15 +16,29 @@ using Shape = PipelineShape<128, 64>;
 
 __global__ void keep(const detail::Verdict* from, detail::Verdict* to) { *to = *from; }
 
+/// Like many an epilogue, it reduces over a warp, and takes sums outside the product to be zeros.
+template <class P>
+__global__ void __launch_bounds__(P::threads, P::blocks)
+    multiply_and_count(const __grid_constant__ P pipeline, int* positives) {
+  pipeline.for_each_tile(dynamic_shared(), [&](const auto& tile, const auto& sums) {
+    tile.store(sums);
+    int count = 0;
+    sums.map([&](typename P::Sum sum) { return count += sum > 0 ? 1 : 0; });
+    for (int distance = 1; distance < 32; distance *= 2) count += __shfl_xor_sync(~0U, count, distance);
+    if (threadIdx.x % 32 == 0) positives[blockIdx.x * 32 + threadIdx.x / 32] += count;
+  });
+}
+
 /// A's rows are contiguous, and so are B's: K runs along one input and across the other. In fp64 the output
-/// is column-major. Lines are padded with NaN to what TMA takes.
+/// is column-major. Lines are padded with NaN to a multiple of `padding`, and 4 is what TMA takes.
 template <class T, int Bits>
 class Trial {
  public:
-  Trial(int m, int n, int k)
+  Trial(int m, int n, int k, int padding = 4)
       : m_(m),
         n_(n),
         k_(k),
+        padding_(padding),
         a_(std::size_t{1} * m * padded(k), nan),
         b_(std::size_t{1} * k * padded(n), nan) {
     std::mt19937 random(k);
@@ -47,16 +63,21 @@ class Trial {
     const DeviceArray<T> right(b_);
     const DeviceArray<T> out(std::vector<T>(std::size_t{1} * m_ * n_, nan));
     const DeviceArray<detail::Verdict> verdict(std::vector<detail::Verdict>(1));
+    const int tiles = detail::ceil_div(m_, Shape::rows) * detail::ceil_div(n_, Shape::cols);
+    const DeviceArray<int> positives(std::vector<int>(std::size_t{32} * tiles));
     const auto x = matrix(left.data(), row_major(m_, k_, padded(k_)));
     const auto y = matrix(right.data(), row_major(k_, n_, padded(n_)));
     const auto use = [&](auto pipeline) {
-      launch(multiply<decltype(pipeline)>, launch_for(pipeline), pipeline);
+      launch(multiply_and_count<decltype(pipeline)>, launch_for(pipeline), pipeline, positives.data());
       launch(keep, {}, pipeline.rescaling.verdict, verdict.data());
     };
     using How = detail::Emulation<Shape, Bits, detail::Bare<decltype(x)>, detail::Bare<decltype(y)>,
                                   decltype(output(nullptr))>;
     EXPECT_TRUE(How::run(nullptr, use, x, y, output(out.data())));
     std::vector<T> c = out.to_host();
+    const std::vector<int> counts = positives.to_host();
+    EXPECT_EQ(std::accumulate(counts.begin(), counts.end(), 0),
+              std::count_if(c.begin(), c.end(), [](T sum) { return sum > 0; }));
     const bool is_native = verdict.to_host()[0].wants_native();
     const long double bound =
         is_native ? k_ * std::numeric_limits<T>::epsilon() : scale_of_bound * emulated_bound();
@@ -70,7 +91,7 @@ class Trial {
 
  private:
   static constexpr T nan = std::numeric_limits<T>::quiet_NaN();
-  static int padded(int length) { return (length + 3) / 4 * 4; }
+  int padded(int length) const { return detail::round_up(length, padding_); }
 
   auto output(T* data) const {
     if constexpr (sizeof(T) == 8) {
@@ -100,6 +121,7 @@ class Trial {
   int m_;
   int n_;
   int k_;
+  int padding_;
   std::vector<T> a_;
   std::vector<T> b_;
 };
@@ -136,6 +158,10 @@ void check_guard() {
     trial.b(7, 3) = partner;
     EXPECT_TRUE(trial.run());
   }
+  // The native product of inputs that TMA cannot take.
+  Trial<T, Bits> odd(131, 67, 41, 1);
+  odd.a(130, 40) = Limits::denorm_min();
+  EXPECT_TRUE(odd.run());
 }
 
 /// A and B are graded along K in opposite ways, more and more, so that the guard's threshold is crossed.
@@ -158,6 +184,20 @@ TEST_F(Emulated, GuardInFp32) { check_guard<float, 23>(); }
 TEST_F(Emulated, GuardInFp64) { check_guard<double, 52>(); }
 TEST_F(Emulated, ThresholdInFp32) { check_threshold<float, 23>({8, 12, 16, 20, 30}); }
 TEST_F(Emulated, ThresholdInFp64) { check_threshold<double, 52>({2, 4, 6, 8, 14}); }
+
+/// All of A's elements but one are scaled to just under a half, and so are lost. That error is as large as
+/// the guard supposes, and B's first element decides how much of the result it is.
+TEST_F(Emulated, TheGuardIsRightWhereEveryRoundingIsTheWorst) {
+  std::vector<bool> verdicts;
+  for (const double first : {0.5, 0.25, 0.125, 0.0625, 0.03125}) {
+    Trial<double, 52> trial(1, 1, 128);
+    trial.fill([](int, int k) { return k == 0 ? 1 : 0.499 * 0x1p-58; },
+               [&](int k, int) { return k == 0 ? first : 1; });
+    verdicts.push_back(trial.run());
+  }
+  EXPECT_FALSE(verdicts.front());
+  EXPECT_TRUE(verdicts.back());
+}
 
 TEST_F(Emulated, IntegersAreExactInFp64) {
   Trial<double, 52> trial(5, 6, 200);

@@ -40,28 +40,30 @@ class Rebuilder {
         row_(aim.row * P::rows + (by_rows ? line_ : place_)),
         col_(aim.col * P::cols + (by_rows ? place_ : line_)) {}
 
-  INLAY_DEVICE bool is_inside(const PipelineArguments& arguments) const {
-    return row_ < arguments.m && col_ < arguments.n;
-  }
-
-  INLAY_DEVICE auto sums() const {
+  /// They are zeros outside the product.
+  INLAY_DEVICE auto sums(const PipelineArguments& arguments) const {
     using Lines = Axis<lines, 1, Int<1>, Int<(by_rows ? P::rows : P::cols)>, lines>;
     using Places = Axis<run, run, Int<run>, Int<length>, run>;
     using Held = Choose<by_rows, Fragment<double, Lines, Places>, Fragment<double, Places, Lines>>;
     Held held{{by_rows ? line_ : place_, {}, {}}, {by_rows ? place_ : line_, {}, {}}, {}};
+    if (row_ < arguments.m && col_ < arguments.n) held = rebuilt(held);
+    return Accumulator<SingleResults, Held, P::threads>{{}, held, static_cast<int>(rank_in_block()), true};
+  }
+
+ private:
+  template <class Held>
+  INLAY_DEVICE Held rebuilt(const Held& held) const {
     u32 words[lines][Planes];
     load(words);
-    held = map_fragment(held, [&](double, int i, int j) {
+    return map_fragment(held, [&](double, int i, int j) {
       u32 residues[Planes];
       INLAY_UNROLL
       for (int p = 0; p < Planes; ++p) residues[p] = words[by_rows ? i : j][p] >> 8 * (by_rows ? j : i) & 255;
       return times_power_of_two(from_residues(residues),
                                 -rescaling_.row_exponents[row_ + i] - rescaling_.col_exponents[col_ + j]);
     });
-    return Accumulator<SingleResults, Held, P::threads>{{}, held, static_cast<int>(rank_in_block()), true};
   }
 
- private:
   INLAY_DEVICE u32 word(int line, int plane, int split) const {
     const i64 offset = ((by_rows ? row_ : col_) + line) * rescaling_.leading + (by_rows ? col_ : row_);
     return bit_cast<u32>(load_run<run>(
@@ -122,7 +124,8 @@ struct EmulatedPipeline {
   }
 
  private:
-  /// Threads go on into the block's next tile, so that none idles at the end of one.
+  /// Threads go on into the block's next tile, so that none idles at the end of one. Whole warps call the
+  /// epilogue, also at an edge, since it may shuffle.
   template <class Epilogue>
   INLAY_DEVICE void rebuild(const Epilogue& epilogue) const {
     using Share = Rebuilder<Native, Planes>;
@@ -134,10 +137,8 @@ struct EmulatedPipeline {
     for (u32 index = blockIdx.x; index < tiles; index += gridDim.x, share -= Share::shares) {
       const Aim aim{static_cast<int>(index / across), static_cast<int>(index % across)};
       INLAY_NO_UNROLL
-      for (; share < Share::shares; share += threads) {
-        const Share mine(rescaling, aim, share);
-        if (mine.is_inside(arguments)) epilogue(DirectTile<Native>(arguments, aim), mine.sums());
-      }
+      for (; share < Share::shares; share += threads)
+        epilogue(DirectTile<Native>(arguments, aim), Share(rescaling, aim, share).sums(arguments));
     }
   }
 };
