@@ -86,13 +86,13 @@ inline void check_case(void (*kernel)(Memory*), const std::vector<dim3>& blocks,
 #define STATEMENTS(...) __VA_ARGS__
 
 /// Each of the last three arguments is statements in parentheses, which see the memory as `m`.
-#define CASE(suite, name, blocks, prepare, calls, expect)                                     \
-  __global__ void kernel_##suite##name(Memory* memory) {                                      \
-    Memory& m = *memory;                                                                      \
-    STATEMENTS calls;                                                                         \
-  }                                                                                           \
-  TEST(suite, name) {                                                                         \
-    check_case(                                                                               \
-        kernel_##suite##name, blocks, []([[maybe_unused]] Memory& m) { STATEMENTS prepare; }, \
-        []([[maybe_unused]] const Memory& in, Memory& m) { STATEMENTS expect; });             \
+#define CASE(suite, name, blocks, prepare, calls, expect)                                          \
+  __global__ void kernel_##suite##name(Memory* memory) {                                           \
+    Memory& m = *memory;                                                                           \
+    STATEMENTS calls;                                                                              \
+  }                                                                                                \
+  TEST(suite, name) {                                                                              \
+    check_case(                                                                                    \
+        kernel_##suite##name, blocks, []([[maybe_unused]] Memory& m) { STATEMENTS prepare; },      \
+        []([[maybe_unused]] const Memory& in, [[maybe_unused]] Memory& m) { STATEMENTS expect; }); \
   }

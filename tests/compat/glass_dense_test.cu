@@ -52,6 +52,10 @@ CASE(GlassElements, Matrices, any_block, (),
         m.a[10 + at] = in.a[10 + mirror], m.a[20 + at] = (in.a[20 + at] + in.a[20 + mirror]) / 2;
         m.a[30 + at] = i == j, m.a[40 + at] += i == j && i < 2 ? 2 : 0, m.a[50 + at] += i == j ? 2 : 0;
       })))
+CASE(GlassElements, ThreadsKeepTheirElements, any_block, (),
+     (glass::set_identity<float, false>(3, m.a); glass::add_identity<float, false>(3, m.a, 2.f);
+      glass::copy<float, 9, false>(m.a, m.b); glass::add_identity_partial<float, 3, 2>(m.b, 4.f)),
+     (set(m.a, {3, 0, 0, 0, 3, 0, 0, 0, 3}); set(m.b, {7, 0, 0, 0, 7, 0, 0, 0, 3})))
 
 CASE(GlassReductions, BlocksStoreTheirResult, any_block, (),
      (glass::dot_fast(40, m.a, m.b, m.c, m.c + 9); glass::vector_norm<float, 40>(m.a, m.c + 1);
@@ -69,12 +73,23 @@ CASE(GlassReductions, IamaxPassesOverNan, any_block, (m.a[0] = not_a_number, m.a
      (glass::iamax(40, m.a, m.indices(), m.c, m.b);
       glass::iamax_lowmem<float, 1>(m.a, m.indices() + 1, m.c + 1)),
      (set(m.ints, {35, 0}); set(m.c, {3, 0})))
+CASE(GlassReductions, InfnormKeepsNanIfNothingElseIsLeft, any_block,
+     (set(m.a, {not_a_number, not_a_number, not_a_number, -3, not_a_number, 0, -2, not_a_number})),
+     (for (int i = 0; i < 8; i += 2) glass::infnorm(2, m.a + i)),
+     (m.a[2] = 3, m.a[4] = 0, m.a[6] = 2))
+CASE(GlassReductions, AnEmptyVectorIsNotWritten, any_block, (m.ints[0] = 0),
+     (const unsigned n = m.indices()[0]; glass::reduce(n, m.a); glass::reduce_lowmem(n, m.a + 1);
+      glass::dot(n, m.a, m.b); glass::infnorm(n, m.c)),
+     ())
 CASE(GlassReductions, ValuesOfABlocksThreads, any_block, (),
      (__shared__ float scratch[3]; const auto block = this_block();
       const float mean = glass::reduce_fast(2.f * block.rank() + 1, scratch) / (block.size() * block.size());
+      const float stored_mean = scratch[0] / (block.size() * block.size());
+      block.sync();
       const float least = glass::reduce_fast_min(0.5f + block.size() - block.rank(), scratch);
-      if (block.rank() == block.size() - 1) m.c[0] = mean, m.c[1] = least),
-     (set(m.c, {1, 1.5f})))
+      if (block.rank() == block.size() - 1)
+        m.c[0] = mean, m.c[1] = least, m.c[2] = stored_mean, m.c[3] = scratch[0]),
+     (set(m.c, {1, 1.5f, 1, 1.5f})))
 CASE(GlassReductions, WarpsReturnTheirResult, one_warp, (set(m.a, {3, -4})),
      (const float lane = threadIdx.x;
       m.c[threadIdx.x] = glass::warp::nrm2(2, m.a) + 10 * glass::warp::asum<float, 2>(m.a) +
@@ -82,6 +97,18 @@ CASE(GlassReductions, WarpsReturnTheirResult, one_warp, (set(m.a, {3, -4})),
       m.b[threadIdx.x] = glass::warp::reduce(lane) +
                          glass::warp::reduce_max(lane) * glass::warp::reduce_min(-lane)),
      (for (int i = 0; i < 32; ++i) m.c[i] = 5 + 70 + 2500 + 1000, m.b[i] = 496 - 31 * 31))
+// Three runs, for each of the simulator's orders.
+CASE(GlassReductions, ALaneMayWriteItsElementJustBefore, (std::vector<dim3>{32, 32, 32}), (),
+     (const unsigned lane = threadIdx.x; const float value = lane == 0 ? 3 : -4;
+      if (lane < 2) m.a[lane] = value;
+      m.c[lane] = glass::warp::nrm2<float, 2>(m.a);
+      if (lane < 2) m.a[2 + lane] = value;
+      m.c[lane] += 10 * glass::warp::asum<float, 2>(m.a + 2);
+      if (lane < 2) m.a[4 + lane] = value;
+      m.c[lane] += 100 * glass::warp::dot<float, 2>(m.a + 4, m.a + 4);
+      if (lane < 2) m.a[6 + lane] = value;
+      m.c[lane] += 1000 * glass::warp::iamax<float, 2>(m.a + 6)),
+     (set(m.a, {3, -4, 3, -4, 3, -4, 3, -4}); for (int i = 0; i < 32; ++i) m.c[i] = 5 + 70 + 2500 + 1000))
 
 CASE(GlassProducts, Strided, any_block, (),
      (glass::gemm_strided<float, 2, 3, 4, 5, 6>(2.f, m.a, m.b, m.c);

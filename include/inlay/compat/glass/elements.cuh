@@ -40,12 +40,13 @@ INLAY_DEVICE void set_identity(const S& scope, N n, T* a) {
   assign(scope, matrix(a, n, n), [](int row, int col) { return static_cast<T>(row == col); });
 }
 
-/// Adds alpha to the first `count` elements of the diagonal.
+/// Adds alpha to the first `count` elements of the diagonal. Each goes to the thread that has it in the
+/// other element-wise routines, which may have left no barrier.
 template <class S, class N, class T>
 INLAY_DEVICE void shift_diagonal(const S& scope, N n, T* a, T alpha, unsigned count = ~0U) {
   const auto whole = matrix(a, n, n);
-  each(scope, n, Int<1>{}, [&](int i, int /*col*/) {
-    if (static_cast<unsigned>(i) < count) whole(i, i) += alpha;
+  each(scope, n, n, [&](int row, int col) {
+    if (row == col && static_cast<unsigned>(row) < count) whole(row, row) += alpha;
   });
 }
 

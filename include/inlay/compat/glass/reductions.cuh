@@ -64,9 +64,20 @@ INLAY_DEVICE void iamax_into(const S& scope, N n, const T* x, unsigned* index, T
   });
 }
 
+/// A vector that is all NaN gives NaN: zero would pass for convergence.
 template <class S, class N, class T>
 INLAY_DEVICE void infnorm(const S& scope, N n, T* x) {
-  reduce_into(scope, x, [&] { return largest(inlay::unsynced(scope), n, x).magnitude; });
+  reduce_into(scope, x, [&] {
+    const auto found = largest(inlay::unsynced(scope), n, x);
+    return scope.rank() == 0 && found.index == 0 && x[0] != x[0] ? x[0] : found.magnitude;
+  });
+}
+
+/// The scope, after the opening barrier that reduce_into has, for a reduction that returns its result.
+template <class S>
+INLAY_DEVICE S opened(const S& scope) {
+  scope.sync();
+  return scope;
 }
 
 enum class Merge { sum, min, max };
@@ -93,7 +104,7 @@ INLAY_DEVICE T merge_lanes(T value, int lanes = inlay::detail::warp_size) {
   return __shfl_sync(mask, value, 0);
 }
 
-/// The same for a block, through one element of scratch for each warp.
+/// The same for a block, through one element of scratch for each warp. The first ends with the result.
 template <Merge How, class S, class T>
 INLAY_DEVICE T merge_threads(const S& scope, T value, T* scratch) {
   constexpr int warp_size = inlay::detail::warp_size;
@@ -101,8 +112,12 @@ INLAY_DEVICE T merge_threads(const S& scope, T value, T* scratch) {
   value = merge_lanes<How>(value, inlay::detail::min(warp_size, scope.size() - warp * warp_size));
   if (scope.rank() % warp_size == 0) scratch[warp] = value;
   scope.sync();
+  if (scope.rank() == 0) {
+    for (int i = 1; i * warp_size < scope.size(); ++i) value = merged<How>(value, scratch[i]);
+    scratch[0] = value;
+  }
+  scope.sync();
   value = scratch[0];
-  for (int i = 1; i * warp_size < scope.size(); ++i) value = merged<How>(value, scratch[i]);
   scope.finish();
   return value;
 }
@@ -111,11 +126,16 @@ INLAY_DEVICE T merge_threads(const S& scope, T value, T* scratch) {
 
 // clang-format off
 // A block's reductions store their result. A warp's and a thread's return it, but for `reduce` of a vector.
-INLAY_GLASS_BOTH(ALL, reduce, N, (), (T* x), detail::sum_into(scope, inlay::vector(x, n), x))
-INLAY_GLASS_BOTH(BLOCK, reduce_lowmem, N, (), (T* x), detail::sum_into(scope, inlay::vector(x, n), x))
+// Those that test n have no element to store it in when n is 0, and GLASS's write none.
+INLAY_GLASS_BOTH(WARP_THREAD, reduce, N, (), (T* x), detail::sum_into(scope, inlay::vector(x, n), x))
+INLAY_GLASS_BOTH(BLOCK, reduce, N, (), (T* x),
+                 n > 0 ? detail::sum_into(scope, inlay::vector(x, n), x) : scope.finish())
+INLAY_GLASS_BOTH(BLOCK, reduce_lowmem, N, (), (T* x),
+                 n > 0 ? detail::sum_into(scope, inlay::vector(x, n), x) : scope.finish())
 INLAY_GLASS_BOTH(BLOCK, reduce_fast, N, (), (T* x, T*), detail::sum_into(scope, inlay::vector(x, n), x))
 INLAY_GLASS_BOTH(BLOCK, dot, N, (), (const T* x, T* y),
-                 detail::dot_into(scope, inlay::vector(x, n), inlay::vector(y, n), y))
+                 n > 0 ? detail::dot_into(scope, inlay::vector(x, n), inlay::vector(y, n), y)
+                       : scope.finish())
 INLAY_GLASS_RUN_TIME(BLOCK, dot_lowmem, N, (), (const T* x, const T* y, T* out),
                      detail::dot_into(scope, inlay::vector(x, n), inlay::vector(y, n), out))
 INLAY_GLASS_BOTH(BLOCK, dot_fast, N, (), (const T* x, const T* y, T* out, T*),
@@ -135,7 +155,7 @@ INLAY_GLASS_BOTH(BLOCK, vector_norm_fast, N, (), (const T* x, T* out, T*),
 INLAY_GLASS_RUN_TIME(BLOCK, asum_lowmem, N, (), (const T* x, T* out),
                      detail::asum_into(scope, inlay::vector(x, n), out))
 INLAY_GLASS_BOTH(BLOCK, asum_fast, N, (), (T* x, T*), detail::asum_into(scope, inlay::vector(x, n), x))
-INLAY_GLASS_BOTH(BLOCK, infnorm, N, (), (T* x), detail::infnorm(scope, n, x))
+INLAY_GLASS_BOTH(BLOCK, infnorm, N, (), (T* x), n > 0 ? detail::infnorm(scope, n, x) : scope.finish())
 INLAY_GLASS_BOTH(BLOCK, iamax, N, (), (const T* x, unsigned* out, T*), detail::iamax_into(scope, n, x, out))
 INLAY_GLASS_BOTH(BLOCK, iamax_fast, N, (), (const T* x, unsigned* out, T*),
                  detail::iamax_into(scope, n, x, out))
@@ -149,10 +169,13 @@ INLAY_GLASS_BOTH(BLOCK, iamax_lowmem, N, (), (const T* x, unsigned* out, T* valu
                  detail::iamax_into(scope, n, x, out, value))
 
 INLAY_GLASS_BOTH(WARP_THREAD, dot, N, (), (const T* x, const T* y),
-                 static_cast<T>(inlay::dot(scope, inlay::vector(x, n), inlay::vector(y, n))))
-INLAY_GLASS_BOTH(WARP_THREAD, nrm2, N, (), (const T* x), inlay::nrm2(scope, inlay::vector(x, n)))
-INLAY_GLASS_BOTH(WARP_THREAD, asum, N, (), (const T* x), inlay::asum(scope, inlay::vector(x, n)))
-INLAY_GLASS_BOTH(WARP, iamax, N, (), (const T* x), static_cast<unsigned>(detail::largest(scope, n, x).index))
+                 static_cast<T>(inlay::dot(detail::opened(scope), inlay::vector(x, n), inlay::vector(y, n))))
+INLAY_GLASS_BOTH(WARP_THREAD, nrm2, N, (), (const T* x),
+                 inlay::nrm2(detail::opened(scope), inlay::vector(x, n)))
+INLAY_GLASS_BOTH(WARP_THREAD, asum, N, (), (const T* x),
+                 inlay::asum(detail::opened(scope), inlay::vector(x, n)))
+INLAY_GLASS_BOTH(WARP, iamax, N, (), (const T* x),
+                 static_cast<unsigned>(detail::largest(detail::opened(scope), n, x).index))
 
 // In these n counts threads. Programs carve up their shared memory by these sizes, so they are GLASS's.
 INLAY_GLASS_SCRATCH(reduce_fast_scratch_bytes, (n + 31) / 32)
