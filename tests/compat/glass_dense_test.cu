@@ -181,6 +181,10 @@ CASE(GlassLdlt, PivotsAndInertia, any_block, (set(m.a, {0, 0, 1, 7, 2, 0, 7, 7, 
      (glass::ldlt<float, 3, true>(m.a, m.c, true, m.ints, m.ints + 3, m.ints + 4);
       glass::ldlt_solve<float, 3>(m.a, m.b, m.ints)),
      (set(m.a, {0, 1, 0, 7, 0, 0, 7, 7, 2}); set(m.b, {1, 2, 3}); set(m.ints, {-3, -3, 2, 0, 2, 1, 0})))
+CASE(GlassLdlt, ABlockWithNanHasNoSigns, any_block, (set(m.a, {0, 0, 1, 7, 2, 0, 7, 7, not_a_number})),
+     (glass::ldlt<float, 3, true>(m.a, m.c, true, m.ints, m.ints + 3, m.ints + 4)),
+     (set(m.a, {0, 1, not_a_number, 7, not_a_number, not_a_number, 7, 7, not_a_number});
+      set(m.ints, {-3, -3, 2, 1, 0, 0, 3})))
 CASE(GlassLdlt, InAThread, one_thread, (set(m.a, {2, 4, 7, 5}); set(m.b, {10, 14})),
      (glass::thread::ldlt<float, 2, true>(m.a, m.ints, m.ints + 1);
       glass::thread::ldlt_solve<float, 2>(m.a, m.b)),

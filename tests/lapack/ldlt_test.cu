@@ -318,6 +318,26 @@ TEST(Ldlt, ReportsTheFirstBadPivot) {
   }
 }
 
+/// Both tiles are clipped to 3 × 2, so the order is 2.
+__global__ void solve_clipped(float* a, float* b, int* pivots) {
+  const auto scope = this_thread();
+  const auto plain = lower(tile<4, 4>(matrix(a, 3, 2), 0, 0));
+  const auto hollow = lower(tile<4, 4>(matrix(a + 6, 3, 2), 0, 0));
+  pivots[4] = ldlt(scope, plain) + ldlt(scope, hollow, vector<4>(pivots));
+  ldlt_solve(scope, plain, vector<4>(b));
+  ldlt_solve(scope, hollow, vector<4>(pivots), vector<4>(b + 4));
+}
+
+TEST(Ldlt, AClippedTileShortensTheOtherOperands) {
+  const DeviceArray a(std::vector<float>{2, 4, 7, 7, 4, 7, 0, 2, 7, 7, 0, 7});
+  const DeviceArray b(std::vector<float>{10, 12, 7, 7, 4, 2, 7, 7});
+  const DeviceArray pivots(std::vector<int>(5, 1));
+  launch(solve_clipped, {1, 1}, a.data(), b.data(), pivots.data());
+  EXPECT_EQ(a.to_host(), (std::vector<float>{2, 2, 7, 7, -4, 7, 0, 2, 7, 7, 0, 7}));
+  EXPECT_EQ(b.to_host(), (std::vector<float>{1, 2, 7, 7, 1, 2, 7, 7}));
+  EXPECT_EQ(pivots.to_host(), (std::vector{-2, -2, 1, 1, 0}));
+}
+
 TEST(Ldlt, OrderZero) {
   EXPECT_EQ((run<float, 0, false>(Dense(0, 0), 33).info), 0);
   EXPECT_EQ((run<float, 0, true>(Dense(0, 0), 33).info), 0);

@@ -1,6 +1,7 @@
 // Calls that the solvers refuse at compile time.
 
 #include <inlay/lapack/cholesky.cuh>
+#include <inlay/lapack/ldlt_pivoted.cuh>
 #include <inlay/lapack/lu.cuh>
 
 namespace inlay::test {
@@ -38,6 +39,18 @@ __global__ void misuse_solvers(float* data, int* integers) {
 #if defined(REAL_PIVOTS)
   // error: Pivots are an inlay::vector of integers, one for each row.
   getrf(thread, square, vector<2>(data));
+#endif
+#if defined(WHOLE_LDLT)
+  // error: LDLT takes one triangle of the matrix: pass lower(a) or upper(a).
+  ldlt(thread, square);
+#endif
+#if defined(UNIT_LDLT)
+  // error: LDLT keeps D on the diagonal: pass lower(a) or upper(a).
+  ldlt(thread, unit_lower(square));
+#endif
+#if defined(UNSIGNED_LDLT_PIVOTS)
+  // error: LDLT's pivots may be negative: use a vector of int.
+  ldlt(thread, lower(square), vector<2>(reinterpret_cast<unsigned*>(integers)));
 #endif
 }
 

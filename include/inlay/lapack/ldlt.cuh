@@ -11,15 +11,21 @@ template <class S, class A>
 INLAY_DEVICE auto ldlt_operand(const A& a) {
   check_barrier<S>();
   static_assert(is_triangle<A>, "LDLT takes one triangle of the matrix: pass lower(a) or upper(a).");
-  using Whole = typename A::Whole;
   static_assert(!A::is_unit, "LDLT keeps D on the diagonal: pass lower(a) or upper(a).");
-  static_assert(is_field<typename Whole::Value>, "LDLT takes float, double or their complex forms.");
-  static_assert(may_be_equal<typename Whole::Rows, typename Whole::Cols>, "LDLT takes a square matrix.");
+  const auto n = order_of(a.whole);
+  const auto square = with_extents(a.whole, n, n);
   if constexpr (A::is_lower) {
-    return a.whole;
+    return square;
   } else {
-    return conjugated(transposed(a.whole));
+    return conjugated(transposed(square));
   }
+}
+
+/// The rows of b that a solve takes, since a clipped tile shortens the other operands.
+template <class A, class B>
+INLAY_DEVICE auto ldlt_sides(const A& a, const B& b) {
+  check_right_sides<A, B>();
+  return with_extents(b, common_extent(a.rows(), b.rows()), b.cols());
 }
 
 /// sum − l·conj(w).
@@ -169,7 +175,8 @@ template <class S, class A, class B, detail::Require<detail::is_scope<S>> = 0>
 INLAY_DEVICE void ldlt_solve(const S& scope, const A& factors, const B& b) {
   using namespace detail;
   const auto a = ldlt_operand<S>(factors);
-  ldlt_substitute(scope, a, b, [&](int row, int col) { divide_by_pivot(a, b, row, col); });
+  const auto x = ldlt_sides(a, b);
+  ldlt_substitute(scope, a, x, [&](int row, int col) { divide_by_pivot(a, x, row, col); });
   scope.finish();
 }
 

@@ -241,9 +241,10 @@ INLAY_DEVICE void ldlt_solve(const S& scope, const A& factors, const P& pivots, 
   const auto l = transformed(a, [pivots](Bare<decltype(a(0, 0))> x, int row, int col) -> T {
     return row == col + 1 && starts_pair(pivots, col) ? T{} : to_native(x);
   });
-  permute_rows<false>(scope, pivots, b);
+  const auto sides = ldlt_sides(a, b);
+  permute_rows<false>(scope, pivots, sides);
   scope.sync();
-  ldlt_substitute(scope, l, b, [&](int row, int col) {
+  ldlt_substitute(scope, l, sides, [&](int row, int col) {
     if (get(pivots, row) > 0) {
       divide_by_pivot(a, b, row, col);
     } else if (starts_pair(pivots, row)) {
@@ -255,7 +256,7 @@ INLAY_DEVICE void ldlt_solve(const S& scope, const A& factors, const P& pivots, 
     }
   });
   scope.sync();
-  permute_rows<true>(scope, pivots, b);
+  permute_rows<true>(scope, pivots, sides);
   scope.finish();
 }
 

@@ -116,11 +116,16 @@ INLAY_DEVICE void report_ldlt(const S& scope, N n, const T* a, const int* p, int
     if (inertia != nullptr && scope.rank() == 0) {
       int positive = 0;
       int negative = 0;
+      const auto d = matrix(a, n, n);
       bool is_second = false;
       for (int i = 0; i < n; ++i) {
-        // A block of order 2 has an eigenvalue of each sign.
         const bool is_pair = p != nullptr && p[i] < 0;
-        const T sign = is_pair ? (is_second ? -1 : 1) : matrix(a, n, n)(i, i);
+        T sign = d(i, i);
+        if (is_pair) {
+          // A block of order 2 has an eigenvalue of each sign, unless its determinant is NaN.
+          const T determinant = inlay::detail::PivotBlock<T>(d, is_second ? i - 1 : i).determinant();
+          sign = is_second ? determinant : -determinant;
+        }
         is_second = is_pair && !is_second;
         positive += sign > 0 ? 1 : 0;
         negative += sign < 0 ? 1 : 0;
