@@ -60,6 +60,15 @@ TEST(EmulationPlan, FewerBitsTakeFewerProducts) {
   EXPECT_EQ(method_for(Real::fp32, 10).planes, 1);
 }
 
+TEST(EmulationPlan, ThePaddingOfKIsPaidFor) {
+  const auto pays = [](i64 k) {
+    const auto panels = plan_panels(method_for(Real::fp32, 23), 16384, 16384, k, SIZE_MAX, 132);
+    return panels && beats_native(panels->microseconds, 16384, 16384, k);
+  };
+  EXPECT_FALSE(pays(64));
+  EXPECT_TRUE(pays(128));
+}
+
 TEST(EmulationPlan, PanelsFitTheirLimit) {
   const Method method = method_for(Real::fp64, 52);
   double before = 0;

@@ -95,11 +95,14 @@ struct EmulationLayout {
 inline constexpr int plane_rows = 128;
 inline constexpr int plane_cols = 256;
 
+/// The planes' padding is written and multiplied like the rest.
+INLAY_FN constexpr double padded_depth(i64 k) { return static_cast<double>(round_up<i64>(k, split_depth)); }
+
 /// Microseconds on an H100 to scan and split so many lines.
 INLAY_FN constexpr double splitting_time(const Method& method, i64 lines, i64 k) {
   const auto depth = static_cast<double>(k);
   const double read = static_cast<double>(lines) * depth * method.element_bytes();
-  const double written = static_cast<double>(lines) * depth * method.planes * method.plane_bytes();
+  const double written = static_cast<double>(lines) * padded_depth(k) * method.planes * method.plane_bytes();
   return max(read / 2.8e6, depth * line_group * method.element_bytes() / 3e4) + (read + written) / 2.8e6;
 }
 
@@ -109,7 +112,7 @@ INLAY_FN constexpr double multiplying_time(const Method& method, i64 m, i64 n, i
   const auto rounds = [&](int items) {
     return static_cast<double>(ceil_div<i64>(tiles * items, multiprocessors));
   };
-  const auto depth = static_cast<double>(k);
+  const double depth = padded_depth(k);
   if (!method.by_residues) return 18 + rounds(1) * (5 + 1.3e-2 * depth * (2 * method.planes - 1));
   return 22 + rounds(method.planes) * (2.5 + 5e-3 * depth) +
          static_cast<double>(m * n) * (method.planes + 8) / 2.6e6;
