@@ -95,6 +95,32 @@ TEST(Kernels, ThePassThatFinishesCublassSumsCompiles) {
   EXPECT_EQ(fake::state().launches, before + 1);
 }
 
+TEST(WarmCall, OfAnEmulationInPanelsKeepsItsLimitAndCompilesNothing) {
+  fake::state().drops_work = true;
+  constexpr i64 n = 8192;
+  const cuda::Buffer memory(cuda::Device::get(0), 3 * n * n * sizeof(double));
+  const auto at = [&](i64 index) {
+    return matrix(static_cast<double*>(memory.data()) + index * n * n, n, n);
+  };
+  const Options options{.mantissa_bits = 10};
+  Context gpu;
+  const auto launches_within = [&](std::size_t limit) {
+    gpu.set_workspace_limit(limit);
+    const int launches = fake::state().launches;
+    const std::size_t bytes = fake::state().peak_bytes = fake::state().used_bytes;
+    EXPECT_TRUE(gemm(gpu, 1, at(0), at(1), 0, at(2), options).is_emulated);
+    EXPECT_LE(fake::state().peak_bytes - bytes, limit);
+    return fake::state().launches - launches;
+  };
+  const std::size_t whole = gemm_workspace(gpu, at(0), at(1), at(2), options);
+  const int stages = launches_within(whole);
+  const long compiled = jit::statistics().compiled;
+  EXPECT_EQ(compiled, stages);
+  EXPECT_EQ(launches_within(whole - 1), 2 * stages);
+  EXPECT_EQ(jit::statistics().compiled, compiled);
+  EXPECT_EQ(fake::state().waits, 0);
+}
+
 TEST(Kernels, BorrowNoMoreThanTheContextAllows) {
   constexpr i64 n = 1025;  // odd, so TMA needs copies of the inputs
   const cuda::Buffer memory(cuda::Device::get(0), 3 * n * n * sizeof(Half));
