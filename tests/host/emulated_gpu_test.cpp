@@ -138,19 +138,27 @@ TEST_P(Emulated, PanelsUnderALimit) {
   Factors factors(GetParam(), 600, 300, 100);
   const std::size_t whole = bytes_for(GetParam(), bits, 600, 300, 100);
   const std::size_t least = bytes_for(GetParam(), bits, 128, 256, 100);
-  for (const std::size_t limit : {whole - 1, least}) {
+  const auto within = [&](std::size_t limit) {
     factors.limit = limit;
     expect_path(Path::emulated, factors);
-  }
+    return emulated(factors);
+  };
+  const Matrix even = within(whole);
+  EXPECT_EQ(differences(within(whole - 1), even), 0);
+  EXPECT_EQ(differences(within(least), even), 0);
 
   // Only the last panels are uneven, so the guard needs the magnitudes of lines that it has split before.
   change(factors.a, [](double x, i64 i, i64) { return i >= 590 && x < 0 ? 0 : x; });
-  expect_path(Path::emulated, factors);
+  const Matrix expected = within(whole);
+  EXPECT_EQ(differences(within(least), expected), 0);
 
   // Some panels go native, and the others must not inherit their verdict or their planes.
   put(factors.a, 300, 7, NAN);
   put(factors.b, 9, 140, INFINITY);
-  expect_path(Path::emulated, factors);
+  const Matrix all_native = native(factors);
+  change(expected,
+         [&](double x, i64 i, i64 j) { return i / 256 == 1 || j / 128 == 1 ? at(all_native, i, j) : x; });
+  EXPECT_EQ(differences(within(least), expected), 0);
 
   const Matrix untouched =
       result_of(factors, [&](const GemmProblem& problem) { EXPECT_FALSE(enqueue(problem, least - 1)); });

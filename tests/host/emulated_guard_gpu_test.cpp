@@ -6,7 +6,6 @@
 namespace inlay::test {
 namespace {
 
-/// Too short for the native product to be split, so that its bits are those of the guard's native path.
 constexpr i64 depth = 64;
 
 Factors short_factors(Real real) { return {real, 132, 70, depth}; }

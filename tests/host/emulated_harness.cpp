@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "host/own_emulated.hpp"
-#include "host/own_gemm.hpp"
 #include "host/type_names.hpp"
 #include "host/validate.hpp"
 #include "reference/judge.hpp"
@@ -75,14 +74,22 @@ Matrix Emulated::emulated(const Factors& factors) const {
                    [&](const GemmProblem& problem) { EXPECT_TRUE(enqueue(problem, factors.limit)); });
 }
 
+Matrix Emulated::native(const Factors& factors) const {
+  const auto with_nan_in = [&](i64 row) {
+    Factors spoilt = factors;
+    spoilt.limit = SIZE_MAX;
+    put(spoilt.a, row, 0, NAN);
+    return emulated(spoilt);
+  };
+  Matrix result = with_nan_in(0);
+  const Matrix other = with_nan_in(1);
+  change(result, [&](double x, i64 i, i64 j) { return i == 0 ? at(other, 0, j) : x; });
+  return result;
+}
+
 void Emulated::expect_path(Path path, const Factors& factors) const {
   const Matrix result = emulated(factors);
-  const Matrix native = result_of(factors, [&](const GemmProblem& problem) {
-    cuda::Device& device = cuda::Device::get(context.device());
-    const cuda::DeviceScope scope(device);
-    detail::own_gemm(detail::simplified(problem), Precision::native, device, context.stream(), 0);
-  });
-  const i64 different = differences(result, native);
+  const i64 different = differences(result, native(factors));
   if (path == Path::emulated) {
     EXPECT_GT(different, 0) << "the result is the native one";
   } else if (path == Path::native) {

@@ -1,4 +1,4 @@
-// Emulated products at any size, beside Inlay's native ones.
+// Emulated products at any size, beside those of the guard's native path.
 #pragma once
 
 #include <cstdint>
@@ -44,6 +44,9 @@ class Emulated : public testing::TestWithParam<Real> {
   /// Gives `multiply` a·b over a c full of NaN in device memory, and returns c.
   Matrix result_of(const Factors& factors, const std::function<void(const GemmProblem&)>& multiply) const;
   Matrix emulated(const Factors& factors) const;
+  /// What the guard's native path gives, where a NaN in another row forces it. The inlay backend may sum in
+  /// another order, so a difference from its result would not show which path ran.
+  Matrix native(const Factors& factors) const;
 
   /// An emulated result is within emulation's bound, and differs from the native one. A native result equals
   /// it, and is within the native bound.
