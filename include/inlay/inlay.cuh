@@ -21,6 +21,7 @@
 #include "core/shared_layout.hpp"
 #include "core/triangle.hpp"
 #include "core/view.hpp"
+#include "fft/fft.cuh"
 #include "lapack/cholesky.cuh"
 #include "lapack/ldlt.cuh"
 #include "lapack/ldlt_pivoted.cuh"
