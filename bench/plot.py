@@ -251,12 +251,12 @@ def plot(device: str, rows: list[Row], path: Path) -> None:
         {"font.sans-serif": ["DejaVu Sans"], "xtick.bottom": False, "ytick.left": False}
     )
     figure = Figure(layout="constrained")
-    if batches := [row for row in rows if row.percent_of_copy is not None]:
+    if batches := [row for row in rows if row.percent_of_copy is not None and row.suite != "fusion"]:
         draw_bandwidths(figure, device, batches)
     elif products := [row for row in rows if (row.suite, row.op) == ("emulated", "normal")]:
         draw_errors(figure, device, products)
     else:
-        raise ValueError("no row has a percent of copy to plot, or is of the emulated suite on normal data")
+        raise ValueError("no row is of batched products, of solvers, or of emulation on normal data")
     figure.savefig(path, format="svg", metadata={"Date": None, "Creator": None})
 
 

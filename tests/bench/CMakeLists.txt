@@ -1,4 +1,4 @@
-inlay_add_test(bench_test fresh_inputs_test.cpp row_test.cpp timing_test.cpp LIBRARIES inlay_bench)
+inlay_add_test(bench_test fresh_inputs_test.cpp fused_test.cpp row_test.cpp timing_test.cpp LIBRARIES inlay_bench)
 
 if(INLAY_WITH_CUDA AND TARGET CUDA::cusolver)
   add_library(fake_solvers SHARED fake_solvers.cpp)

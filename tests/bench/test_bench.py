@@ -101,6 +101,13 @@ class Flags(Case):
             (["--suite=solvers", "--layout=tn"], "col and row"),
             (["--suite=solvers", "--size=9000"], "potrf fp32 col 9000 does not fit"),
             (["--suite=solvers", "--op=posv_latency", "--size=65"], "up to 64"),
+            (["--suite=fusion"], "cannot run the suite fusion"),
+            (["--suite=fusion", "--type=tf32"], "fp16 and bf16, not tf32"),
+            (["--suite=fusion", "--layout=tn"], "its layout is nn"),
+            (["--suite=fusion", "--backend=cublas"], "no fused kernel"),
+            (["--suite=fusion", "--size=24"], "gemm_gemm fp64 24x24x24 has a side that is not a power"),
+            (["--suite=fusion", "--shape=4096x8x8"], "too large for one block"),
+            (["--suite=fusion", "--shape=64x8x8", "--type=fp16"], "shapes only in fp32 and fp64"),
             (["--suite=host", "--type=fp16"], "not fp16"),
             (["--suite=host", "--precision=tf32"], "not tf32"),
             (["--suite=host", "--backend=inlay"], "runs on the CPU"),
@@ -179,6 +186,15 @@ class OnGpu(Case):
         self.assertEqual([row["k"] for row in rows], [0, 9, 0, 1, 1, 0, 1])
         for row in rows:
             self.assertEqual(row["peer"], "cuSOLVER" if row["op"].startswith("po") else "cuBLAS")
+            self.assertTrue(0 < row["error"] < 1e-6 and 0 < row["peer_error"] < 1e-6, row)
+
+    def test_fusion(self) -> None:
+        rows = self.rows("--suite=fusion", "--type=fp32", "--size=16")
+        self.assertEqual(
+            [(row["op"], row["peer"]) for row in rows],
+            [("gemm_gemm", "cuBLAS"), ("gemm_fft", "cuBLAS+cuFFT")],
+        )
+        for row in rows:
             self.assertTrue(0 < row["error"] < 1e-6 and 0 < row["peer_error"] < 1e-6, row)
 
     def test_choice(self) -> None:

@@ -4,26 +4,15 @@
 
 #include <cmath>
 #include <cstring>
-#include <numbers>
 
+#include "reference/fused.hpp"
 #include "reference/matrix.hpp"
 #include "support/device_array.hpp"
 
 namespace inlay::test {
 namespace {
 
-using Precise = std::complex<long double>;
-
-std::vector<Precise> direct_sums(const std::complex<double>* x, int length, bool inverse) {
-  std::vector<Precise> roots(length);
-  for (int j = 0; j < length; ++j)
-    roots[j] = std::polar(1.0L, (inverse ? 2 : -2) * std::numbers::pi_v<long double> * j / length);
-  std::vector<Precise> sums(length);
-  for (int k = 0; k < length; ++k) {
-    for (int j = 0; j < length; ++j) sums[k] += roots[j * k & (length - 1)] * Precise(x[j]);
-  }
-  return sums;
-}
+using reference::Precise;
 
 /// How much further `result` is from `exact` than one rounding to `type` would take it.
 long double beyond_rounding(Precise result, Precise exact, detail::Type type) {
@@ -43,18 +32,16 @@ void judge_column(const FftCase& given, const std::complex<double>* x, const std
   const long double bits = std::log2(n);
   const auto written = [&](Precise z, int k) { return given.write ? given.write(z, k) : z; };
 
-  // For each bit of the length a term meets one radix-2 step, one root of unity and one product of roots,
-  // which add up to eight roundings at most.
   long double terms = 0;
   for (int j = 0; j < n; ++j) terms += std::abs(x[j]);
-  const std::vector<Precise> sums = direct_sums(x, n, given.inverse);
+  const std::vector<Precise> sums = reference::fourier_sums({x, x + n}, given.inverse);
   long double errors = 0;
   long double disagreements = 0;
   long double sizes = 0;
   for (int k = 0; k < n; ++k) {
     const Precise exact = written(sums[k], k);
     const long double error = beyond_rounding(result[k], exact, given.to);
-    ASSERT_LE(error, (1 + 8 * bits) * unit * std::abs(written(terms, k)))
+    ASSERT_LE(error, reference::fourier_roundings(n) * unit * std::abs(written(terms, k)))
         << "row " << k << " is " << result[k] << ", not " << exact;
     errors += error * error;
     sizes += std::norm(exact);

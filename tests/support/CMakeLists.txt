@@ -1,7 +1,7 @@
 inlay_add_device_support(device_array.cu main.cu)
 
 if(INLAY_WITH_HOST)
-  add_library(inlay_test_product OBJECT product.cpp solve_case.cpp)
+  add_library(inlay_test_product OBJECT fused_case.cpp product.cpp solve_case.cpp)
   target_link_libraries(inlay_test_product PRIVATE inlay_reference GTest::gtest)
   target_include_directories(inlay_test_product PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_compile_options(inlay_test_product PRIVATE -O1)

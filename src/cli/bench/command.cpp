@@ -64,7 +64,7 @@ bench::Shape parse_shape(const std::string& word) {
 void add_bench_command(CLI::App& app) {
   const std::vector<bench::Suite> all{bench::batched_suite, bench::dense_suite,    bench::linear_suite,
                                       bench::choice_suite,  bench::emulated_suite, bench::solvers_suite,
-                                      bench::calls_suite,   bench::host_suite};
+                                      bench::fusion_suite,  bench::calls_suite,    bench::host_suite};
   Choices<bench::Suite> suites;
   for (const bench::Suite& suite : all) suites.emplace_back(suite.name, suite);
   suites.emplace_back(bench::first_calls_suite.name, bench::first_calls_suite);
@@ -86,7 +86,7 @@ void add_bench_command(CLI::App& app) {
 
   const auto arguments = std::make_shared<Arguments>();
   bench::Settings& settings = arguments->settings;
-  CLI::App& command = *app.add_subcommand("bench", "Time Inlay against cuBLAS, cuSOLVER and OpenBLAS");
+  CLI::App& command = *app.add_subcommand("bench", "Time Inlay against cuBLAS, cuSOLVER, cuFFT and OpenBLAS");
   add_choices(command, "--suite", arguments->suites, suites, all.size(),
               "The suites to run [every one that can run here]");
   const CLI::Option* json =
@@ -127,6 +127,7 @@ void add_bench_command(CLI::App& app) {
       "  choice   the default call on untuned shapes, against the backend that it did not choose\n"
       "  emulated large fp32 and fp64 products with required mantissa bits, against cuBLASLt\n"
       "  solvers  small factorizations and systems on the GPU, against cuSOLVER, cuBLAS and a copy\n"
+      "  fusion   two products, or a product and an FFT, in one kernel, against cuBLAS, cuFFT and a copy\n"
       "  calls    the CPU time of a warm call, and the time of a first call\n"
       "  host     one large product on the CPU, against OpenBLAS\n"
       "\n"

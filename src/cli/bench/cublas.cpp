@@ -104,6 +104,7 @@ struct Stored {
 };
 
 cudaDataType data_type_of(Type type) {
+  if (type.complex) return type.real == Real::fp64 ? CUDA_C_64F : CUDA_C_32F;
   if (type == fp64.type) return CUDA_R_64F;
   if (type == fp32.type) return CUDA_R_32F;
   if (type == fp8.type) return CUDA_R_8F_E4M3;
@@ -112,7 +113,7 @@ cudaDataType data_type_of(Type type) {
 }
 
 cublasComputeType_t compute_type_of(Type type, Precision precision) {
-  if (type == fp64.type) return CUBLAS_COMPUTE_64F;
+  if (type.real == Real::fp64) return CUBLAS_COMPUTE_64F;
   if (type.is_integer()) return CUBLAS_COMPUTE_32I;
   if (precision == Precision::native) return CUBLAS_COMPUTE_32F;
   if (precision == Precision::tf32) return CUBLAS_COMPUTE_32F_FAST_TF32;
@@ -130,15 +131,15 @@ struct Call {
         input(data_type_of(problem.a.type)),
         output(data_type_of(problem.c.type)),
         compute(compute_type_of(problem.c.type, precision)),
-        doubles{problem.alpha.real, problem.beta.real},
-        floats{problem.alpha.as<float>(), problem.beta.as<float>()},
+        doubles{problem.alpha.as<Complex<double>>(), problem.beta.as<Complex<double>>()},
+        floats{problem.alpha.as<Complex<float>>(), problem.beta.as<Complex<float>>()},
         integers{problem.alpha.as<int>(), problem.beta.as<int>()} {}
 
   cudaDataType scale_type() const {
-    return output == CUDA_R_64F || output == CUDA_R_32I ? output : CUDA_R_32F;
+    return output == CUDA_R_16F || output == CUDA_R_16BF ? CUDA_R_32F : output;
   }
   const void* scalar(std::size_t index) const {
-    if (output == CUDA_R_64F) return &doubles[index];
+    if (compute == CUBLAS_COMPUTE_64F) return &doubles[index];
     return output == CUDA_R_32I ? static_cast<const void*>(&integers[index]) : &floats[index];
   }
   const void* alpha() const { return scalar(0); }
@@ -159,8 +160,8 @@ struct Call {
   cudaDataType input;
   cudaDataType output;
   cublasComputeType_t compute;
-  std::array<double, 2> doubles;
-  std::array<float, 2> floats;
+  std::array<Complex<double>, 2> doubles;
+  std::array<Complex<float>, 2> floats;
   std::array<int, 2> integers;
 };
 
@@ -298,9 +299,10 @@ Work Cublas::sgemm_strided_batched(const GemmProblem& problem) const {
   return [sgemm = blas().cublasSgemmStridedBatched, handle = state_->handle.get(),
           call = Call(problem, Precision::native), batch = static_cast<int>(problem.c.batch)] {
     const auto& [a, b, c] = std::tie(call.a, call.b, call.c);
-    check(sgemm(handle, a.operation, b.operation, c.rows, c.cols, call.k, &call.floats[0],
+    check(sgemm(handle, a.operation, b.operation, c.rows, c.cols, call.k, &call.floats[0].real,
                 static_cast<const float*>(a.item(0)), a.rows, a.stride, static_cast<const float*>(b.item(0)),
-                b.rows, b.stride, &call.floats[1], static_cast<float*>(c.item(0)), c.rows, c.stride, batch),
+                b.rows, b.stride, &call.floats[1].real, static_cast<float*>(c.item(0)), c.rows, c.stride,
+                batch),
           "multiply");
   };
 }

@@ -78,6 +78,7 @@ extern const Suite calls_suite;
 extern const Suite choice_suite;
 extern const Suite dense_suite;
 extern const Suite emulated_suite;
+extern const Suite fusion_suite;
 extern const Suite host_suite;
 extern const Suite linear_suite;
 extern const Suite solvers_suite;
