@@ -16,6 +16,7 @@
 #include "blas/trsm.cuh"
 #include "core/activation.hpp"
 #include "core/batch.hpp"
+#include "core/foreign.hpp"
 #include "core/scaled_view.hpp"
 #include "core/scope.cuh"
 #include "core/shared_layout.hpp"

@@ -8,7 +8,7 @@
 #include <cuda_runtime.h>
 #endif
 
-#include "core/traits.hpp"
+#include "core/shared_layout.hpp"
 #include "host/options.hpp"
 
 namespace inlay {
@@ -23,6 +23,12 @@ struct Launch {
 };
 
 namespace detail {
+
+/// A call of the CUDA runtime failed.
+struct CudaFailure : Error {
+  CudaFailure(const std::string& text, int code) : Error(text), status(code) {}
+  int status;  ///< A cudaError_t.
+};
 
 inline void check_launch_shape(const Launch& config) {
   const auto text = [](dim3 size) {
@@ -49,22 +55,14 @@ inline void check_shared_bytes(std::size_t needed, std::size_t available) {
               std::to_string(available) + " are available");
 }
 
-#if defined(INLAY_SIMULATED)
-
-constexpr std::size_t shared_capacity(int sm) {
-  constexpr std::size_t kib = 1024;
-  if (sm < 80) return 64 * kib;
-  if (sm == 80 || sm == 87) return 163 * kib;
-  return sm >= 90 && sm < 120 ? 227 * kib : 99 * kib;
-}
-
-#else
+#if !defined(INLAY_SIMULATED)
 
 inline void check_launch_step(cudaError_t status, const char* step) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // reported here, so it must not surface again at the caller's next check
-  throw Error(std::string("cannot ") + step + ": " + cudaGetErrorString(status) + " (" +
-              cudaGetErrorName(status) + ")");
+  throw CudaFailure(std::string("cannot ") + step + ": " + cudaGetErrorString(status) + " (" +
+                        cudaGetErrorName(status) + ")",
+                    status);
 }
 
 /// Raises the kernel's limit all the way, so that launches from other host threads never lower it.

@@ -57,6 +57,7 @@ if __name__ == "__main__":
         skip("this build has no CUDA toolkit")
     compile_header, takes = COMPILERS[arguments.kind]
     names = [path.relative_to(INCLUDE / "inlay").as_posix() for path in sources(INCLUDE / "inlay")]
+    names = [name for name in names if not name.endswith("cute.cuh")]  # those need CUTLASS
     results = {name: compile_header(arguments.compiler, name) for name in names if takes(name)}
     assert results, "no header was found"
     print(f"{len(results)} headers")

@@ -18,7 +18,7 @@ DEVICE = [
     "kernels",
     "inlay.cuh",
 ]
-OPT_IN = ["launch.cuh", "pipeline.cuh", "emulation.cuh", "interop", "compat"]
+OPT_IN = ["launch.cuh", "pipeline.cuh", "emulation.cuh", "dx_host.cuh", "dx.cuh", "interop", "compat"]
 SOURCE = ["text", "cuda", "jit", "cpu", "host", "npy", "reference", "mathdx", "lua", "cli"]
 
 # These include no standard or CUDA header, each of which would cost every user compile time.

@@ -11,7 +11,7 @@ INLAY_FN Native<T> to_native(const T& x) {
   if constexpr (is_same<T, Native<T>>) {
     return x;
   } else {
-    return bit_cast<Native<T>>(x);
+    return detail::bit_cast<Native<T>>(x);
   }
 }
 

@@ -15,7 +15,9 @@
 #define INLAY_UNROLL INLAY_PRAGMA(unroll)
 #define INLAY_UNROLL_BY(count) INLAY_PRAGMA(unroll(count))
 #define INLAY_NO_UNROLL INLAY_PRAGMA(unroll 1)
+#define INLAY_CONSTANT [[maybe_unused]] static const __device__  // which a kernel may refer to
 #else
+#define INLAY_CONSTANT [[maybe_unused]] static constexpr
 #define INLAY_UNROLL
 #define INLAY_UNROLL_BY(count)
 #define INLAY_NO_UNROLL

@@ -71,6 +71,7 @@ inline constexpr bool callable_with<F, Void<decltype(declval<F>()(declval<Argume
 template <class F, class... Arguments>
 inline constexpr bool is_callable = callable_with<F, void, Arguments...>;
 
+/// Qualify a call on a user's element: its namespace may have a bit_cast too.
 template <class To, class From>
 INLAY_FN To bit_cast(const From& from) {
   static_assert(sizeof(To) == sizeof(From));

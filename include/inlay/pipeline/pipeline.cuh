@@ -30,8 +30,10 @@ struct PipelineShape {
 
 namespace detail {
 
-/// The form of the output that a pipeline does not have.
-struct NoOutput : OperandForm<i32, i32, Order::neither, Items::strided, 4, false> {};
+/// The form of an output that a pipeline does not have. Its sums are as wide as for one of type T.
+template <class T>
+struct AbsentOutput : OperandForm<T, T, Order::neither, Items::strided, sizeof(T), false> {};
+using NoOutput = AbsentOutput<i32>;
 
 template <class Form>
 INLAY_FN constexpr PipelineSide side_of() {
@@ -64,7 +66,7 @@ struct Pipeline {
       side_of<A>(),
       side_of<B>(),
       side_of<C>(),
-      !is_same<C, NoOutput>,
+      !is_same<C, AbsentOutput<Output>>,
       Sm,
       Shape::promotes};
   static constexpr PipelinePlan plan = plan_pipeline(request);

@@ -14,7 +14,7 @@ INLAY_DEVICE void store_global(void* to, const T& value) {
   struct Words {
     u32 at[sizeof(T) / 4];
   };
-  const auto [w] = bit_cast<Words>(value);
+  const auto [w] = detail::bit_cast<Words>(value);
   const auto address = __cvta_generic_to_global(to);
   if constexpr (sizeof(T) == 8) {
     asm volatile("st.global.v2.b32 [%0], {%1, %2};" ::"l"(address), "r"(w[0]), "r"(w[1]) : "memory");

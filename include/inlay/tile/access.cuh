@@ -33,7 +33,7 @@ INLAY_DEVICE Run<T, Count> load_run(const T* from) {
     return {{*from}};
   } else {
     const auto words = *reinterpret_cast<const WordsFor<T, Count>*>(from);
-    return bit_cast<Run<T, Count>>(words);
+    return detail::bit_cast<Run<T, Count>>(words);
   }
 }
 
@@ -45,7 +45,7 @@ INLAY_DEVICE void store_run(const Run<T, Count>& run, T* to) {
   if constexpr (Count == 1) {
     *to = run.at[0];
   } else {
-    *reinterpret_cast<WordsFor<T, Count>*>(to) = bit_cast<WordsFor<T, Count>>(run);
+    *reinterpret_cast<WordsFor<T, Count>*>(to) = detail::bit_cast<WordsFor<T, Count>>(run);
   }
 }
 

@@ -8,21 +8,21 @@
 
 namespace inlay::detail {
 
-/// How wgmma reads a layout that has K along its rows. An instruction's first row is a multiple of `grain`,
-/// which is 0 if it cannot.
-template <class Layout>
+/// How wgmma reads elements of `Bytes` in a layout that has K along its rows. An instruction's first row is a
+/// multiple of `grain`, which is 0 if it cannot.
+template <class Layout, int Bytes>
 struct WgmmaLayout {
   static constexpr int grain = 0;
 };
 template <int K, int Rows, int Bytes>
-struct WgmmaLayout<Transposed<Swizzled<K, Rows, Bytes>>> {
+struct WgmmaLayout<Transposed<Swizzled<K, Rows, Bytes>>, Bytes> {
   static constexpr int grain = 8;
   static constexpr bool transposed = false;
   static constexpr u32 swizzle = Swizzled<K, Rows, Bytes>::box_bytes;
   static constexpr u32 box_bytes = 0;
 };
 template <int Rows, int K, int Bytes>
-struct WgmmaLayout<Swizzled<Rows, K, Bytes>> {
+struct WgmmaLayout<Swizzled<Rows, K, Bytes>, Bytes> {
   static constexpr int grain = Bytes == 2 && K % 16 == 0 ? Swizzled<Rows, K, Bytes>::box_rows : 0;
   static constexpr bool transposed = true;
   static constexpr u32 swizzle = Swizzled<Rows, K, Bytes>::box_bytes;
@@ -30,14 +30,16 @@ struct WgmmaLayout<Swizzled<Rows, K, Bytes>> {
 };
 
 template <class V>
+using WgmmaLayoutOf = WgmmaLayout<typename V::LayoutType, element_bytes<V>>;
+
+template <class V>
 inline constexpr int wgmma_grain =
-    INLAY_HAS_SM90A&& V::is_plain&& V::space != Space::global ? WgmmaLayout<typename V::LayoutType>::grain
-                                                              : 0;
+    INLAY_HAS_SM90A&& V::is_plain&& V::space != Space::global ? WgmmaLayoutOf<V>::grain : 0;
 
 /// Whether the view is in shared memory, where its swizzle and that of the addresses agree.
 template <class V>
 INLAY_DEVICE bool is_placed_for_wgmma(const V& view) {
-  constexpr u32 period = 8 * WgmmaLayout<typename V::LayoutType>::swizzle;
+  constexpr u32 period = 8 * WgmmaLayoutOf<V>::swizzle;
   return is_shared(view) && (V::alignment >= period || ptx::shared_address(view.data()) % period == 0);
 }
 
@@ -47,8 +49,8 @@ INLAY_DEVICE bool is_placed_for_wgmma(const V& view) {
 template <bool Paired = false, class Sum, int Count, class A, class B>
 INLAY_DEVICE void wgmma_start(Sum (&d)[2][Count], const A& a, const B& b, int row, int col,
                               bool accumulates) {
-  using Left = WgmmaLayout<typename A::LayoutType>;
-  using Right = WgmmaLayout<typename B::LayoutType>;
+  using Left = WgmmaLayoutOf<A>;
+  using Right = WgmmaLayoutOf<B>;
   constexpr int bytes = element_bytes<A>;
   const ptx::SharedMatrix left(a.address(row, 0), Left::swizzle, Left::box_bytes);
   const ptx::SharedMatrix right(b.address(col, 0), Right::swizzle, Right::box_bytes);

@@ -1,0 +1,108 @@
+// The layouts that a description gives its operands.
+#pragma once
+
+#include "../core/shared_layout.hpp"
+#include "../tile/plan.hpp"
+#include "tensor.hpp"
+
+namespace inlay::detail::desc {
+
+/// Under BatchesPerBlock, the matrices lie one after the other.
+template <class D, int I, Space Where, class Plane, class Leading>
+INLAY_FN constexpr auto stacked(const Plane& plane, [[maybe_unused]] Leading leading) {
+  if constexpr (D::spec.batches == 1) {
+    return layout_in<Where>(plane);
+  } else {
+    return layout_in<Where>(plane,
+                            items_of(Int<D::spec.batches>{}, times(leading, Int<Operand<D, I>::lines>{})));
+  }
+}
+
+template <class D, int I, Space Where, class Leading>
+INLAY_FN constexpr auto plain_layout(Leading leading) {
+  using X = Operand<D, I>;
+  static_assert(X::rows > 0 && X::cols > 0, "A description needs Size<M, N, K>, or Size<M, N> for TRSM.");
+  const auto own = own_integer(leading);
+  static_assert(
+      bound_of<decltype(own)> >= X::length,
+      "A leading dimension is at least the rows of a col_major matrix, or the columns of a row_major one.");
+  return stacked<D, I, Where>(arranged<X::order>(Int<X::rows>{}, Int<X::cols>{}, own), own);
+}
+
+/// It promises no memory space, so it also serves a thread's own array.
+template <class D, int I, class Leading = Int<Operand<D, I>::length>>
+INLAY_FN constexpr auto global_layout(Leading leading = {}) {
+  return plain_layout<D, I, Space::generic>(leading);
+}
+
+template <class D, int I, class Leading = Int<Operand<D, I>::leading>>
+INLAY_FN constexpr auto shared_layout(Leading leading = {}) {
+  return plain_layout < D, I, D::spec.by_thread ? Space::generic : Space::shared > (leading);
+}
+
+/// Whether an operand's elements follow each other along K.
+template <class D, int I>
+inline constexpr bool lies_along_k = I < 2 && (Operand<D, I>::order == dx::row_major) == (I == 0);
+
+/// The bytes that one read takes from each of several lines, or 0 if neighbouring threads read neighbours.
+template <class D, int I>
+INLAY_FN constexpr int bytes_from_each_line(int architecture) {
+  constexpr int bytes = sizeof(typename Operand<D, I>::Value);
+  const bool by_mma =
+      choose_mma(type_of<typename Operand<D, 0>::Value>(), type_of<typename Operand<D, 1>::Value>(),
+                 type_of<SumIn<D>>(), architecture / 10)
+          .exists;
+  if (D::spec.is_solve() || D::spec.by_thread) return 0;
+  if (!by_mma) return lies_along_k<D, I> ? 16 : 0;
+  return bytes >= 8 || (bytes == 4 && !lies_along_k<D, I>) ? 32 : 16;
+}
+
+/// It is never larger than the plain layout, since programs size their memory by that.
+template <class D, int I>
+INLAY_FN constexpr auto suggested_layout() {
+  using X = Operand<D, I>;
+  constexpr int bytes = sizeof(typename X::Value);
+  constexpr int piece = bytes_from_each_line<D, I>(D::spec.sm > 0 ? D::spec.sm : 900);
+  if constexpr (piece == 0 || X::length * bytes % max(1, 2 * piece) != 0 || X::lines % 8 != 0) {
+    return shared_layout<D, I>();
+  } else if constexpr (X::order == dx::col_major) {
+    return layout_in<Space::shared>(Swizzled<X::length, X::lines, bytes, piece>{});
+  } else {
+    return layout_in<Space::shared>(transpose(Swizzled<X::length, X::lines, bytes, piece>{}));
+  }
+}
+
+template <class D, int I, int Architecture>
+INLAY_FN constexpr unsigned suggested_leading() {
+  using X = Operand<D, I>;
+  constexpr int piece = bytes_from_each_line<D, I>(Architecture);
+  return piece == 0 ? X::length : padded_leading(X::length, sizeof(typename X::Value), max(piece, 16));
+}
+
+#define INLAY_X(name, index)                                                                         \
+  using name##_value_type = typename Operand<D, index>::Value;                                       \
+  static constexpr Tuple<Int<Operand<D, index>::rows>, Int<Operand<D, index>::cols>> name##_shape{}; \
+  static constexpr unsigned name##_size = dx::cosize(shared_layout<D, index>());                     \
+  static constexpr unsigned ld##name = Operand<D, index>::leading;                                   \
+  static constexpr unsigned name##_alignment = Operand<D, index>::alignment;                         \
+  template <class... Leading>                                                                        \
+  INLAY_FN static constexpr auto get_layout_gmem_##name(Leading... leading) {                        \
+    return global_layout<D, index>(leading...);                                                      \
+  }                                                                                                  \
+  template <class... Leading>                                                                        \
+  INLAY_FN static constexpr auto get_layout_smem_##name(Leading... leading) {                        \
+    return shared_layout<D, index>(leading...);                                                      \
+  }                                                                                                  \
+  INLAY_FN static constexpr auto suggest_layout_smem_##name() { return suggested_layout<D, index>(); }
+
+/// A description's members for each of its operands.
+template <class D>
+struct OperandMembers {
+  INLAY_X(a, 0)
+  INLAY_X(b, 1)
+  INLAY_X(c, 2)
+};
+
+#undef INLAY_X
+
+}  // namespace inlay::detail::desc

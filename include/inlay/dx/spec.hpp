@@ -1,0 +1,159 @@
+// What a list of operators says, gathered into one value.
+#pragma once
+
+#include "values.hpp"
+
+namespace inlay::dx {
+
+enum class function { MM, TRSM };
+enum class type { real, complex };
+enum arrangement { col_major, row_major };
+enum class transpose_mode { non_transposed, transposed, conj_transposed };
+enum sm_modifier { generic, arch_specific, family_specific };
+enum class side { left, right };
+enum class fill_mode { lower, upper };
+enum class diag { non_unit, unit };
+
+}  // namespace inlay::dx
+
+namespace inlay::detail::desc {
+
+/// What an operator sets. A description has at most one operator for each.
+enum class Topic {
+  size,
+  function,
+  precision,
+  type,
+  arrangement,
+  leading_dimension,
+  alignment,
+  sm,
+  execution,
+  block_dim,
+  static_block_dim,
+  pipeline,
+  streaming,
+  mantissa_bits,
+  side,
+  fill_mode,
+  diag,
+  batches,
+};
+
+struct OperandSpec {
+  dx::arrangement order = dx::col_major;
+  bool is_conjugated = false;
+  int leading = 0;    ///< 0 if it is dense.
+  int alignment = 0;  ///< 0 if nothing is promised.
+};
+
+struct Spec {
+  u32 topics = 0;
+  bool has_repeats = false;
+
+  int m = 0;
+  int n = 0;
+  int k = 0;
+  dx::function function = dx::function::MM;
+  dx::type type = dx::type::real;
+  OperandSpec operands[3] = {{dx::row_major}, {}, {}};
+  int sm = 0;
+  dx::sm_modifier modifier = dx::generic;
+  bool by_thread = false;
+  int block[3] = {0, 1, 1};
+  int mantissa_bits = 0;
+  dx::side side = dx::side::left;
+  dx::fill_mode fill_mode = dx::fill_mode::lower;
+  dx::diag diag = dx::diag::non_unit;
+  int batches = 1;
+
+  INLAY_FN constexpr bool has(Topic topic) const { return (topics >> static_cast<int>(topic) & 1U) != 0; }
+  INLAY_FN constexpr bool is_solve() const { return function == dx::function::TRSM; }
+  /// The columns of A, and the rows of B in a product.
+  INLAY_FN constexpr int depth() const { return !is_solve() ? k : side == dx::side::left ? m : n; }
+};
+
+template <class... Operators>
+INLAY_FN constexpr Spec gather() {
+  Spec spec;
+  ((spec.has_repeats |= spec.has(Operators::topic), spec.topics |= 1U << static_cast<int>(Operators::topic),
+    Operators::apply(spec)),
+   ...);
+  return spec;
+}
+
+struct DefaultPrecision {
+  using a_type = float;
+  using b_type = float;
+  using c_type = float;
+};
+template <class... Operators>
+struct FindPrecision : Identity<DefaultPrecision> {};
+template <class First, class... Rest>
+struct FindPrecision<First, Rest...>
+    : Choose<First::topic == Topic::precision, Identity<First>, FindPrecision<Rest...>> {};
+
+/// The templates of this layer call it `D`. A description names it as its `Operators`.
+template <class... Operators>
+struct List {
+  static constexpr Spec spec = gather<Operators...>();
+  using Precision = typename FindPrecision<Operators...>::type;
+};
+
+template <class Self, Topic About>
+struct Operator {
+  using Operators = List<Self>;
+  static constexpr Topic topic = About;
+  INLAY_FN static constexpr void apply(Spec& /*spec*/) {}
+};
+
+template <class T, class = void>
+inline constexpr bool is_description = false;
+template <class T>
+inline constexpr bool is_description<T, Void<typename T::Operators>> = true;
+
+/// What a description says of A (0), B (1) or C (2).
+template <class D, int I>
+struct Operand {
+  using Precision = Choose<I == 0, typename D::Precision::a_type,
+                           Choose<I == 1, typename D::Precision::b_type, typename D::Precision::c_type>>;
+  using Value = Choose<D::spec.type == dx::type::complex, dx::complex<Precision>, Precision>;
+
+  static constexpr int rows = I == (D::spec.is_solve() ? 0 : 1) ? D::spec.depth() : D::spec.m;
+  static constexpr int cols = I == 0 ? D::spec.depth() : D::spec.n;
+  static constexpr dx::arrangement order = D::spec.operands[I].order;
+  static constexpr bool is_conjugated = D::spec.operands[I].is_conjugated;
+  /// Along the contiguous side, and along the other.
+  static constexpr int length = order == dx::col_major ? rows : cols;
+  static constexpr int lines = order == dx::col_major ? cols : rows;
+  static constexpr int leading = D::spec.operands[I].leading > 0 ? D::spec.operands[I].leading : length;
+  static constexpr int promised = D::spec.operands[I].alignment;
+  static constexpr int alignment = promised > 0 ? promised : static_cast<int>(alignof(Value));
+};
+
+/// The type that a description's products are summed in.
+template <class D>
+using SumIn =
+    SumType<typename Operand<D, 0>::Value, typename Operand<D, 1>::Value, typename Operand<D, 2>::Value>;
+
+/// Enough warps that each thread of a product has 8 to 64 sums, or a lane for each system's row or column.
+INLAY_FN constexpr int suggested_threads(const Spec& spec, int sum_bytes) {
+  if (spec.is_solve()) {
+    const int sides = spec.side == dx::side::left ? spec.n : spec.m;
+    return min(256, round_up(spec.batches * max(sides, spec.depth()), 32));
+  }
+  const i64 results = i64{spec.m} * spec.n;
+  return results <= 256 ? 32 : results <= 1024 ? 64 : results * sum_bytes <= 32 * 1024 ? 128 : 256;
+}
+
+/// The threads that execute a description.
+template <class D>
+struct Block {
+  static constexpr int suggested = D::spec.by_thread ? 1 : suggested_threads(D::spec, sizeof(SumIn<D>));
+  static constexpr int x = D::spec.block[0] > 0 ? D::spec.block[0] : suggested;
+  static constexpr int y = D::spec.block[1];
+  static constexpr int z = D::spec.block[2];
+  static constexpr int threads = x * y * z;
+};
+
+}  // namespace inlay::detail::desc
