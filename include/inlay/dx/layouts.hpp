@@ -79,10 +79,21 @@ INLAY_FN constexpr unsigned suggested_leading() {
   return piece == 0 ? X::length : padded_leading(X::length, sizeof(typename X::Value), max(piece, 16));
 }
 
+/// NVRTC evaluates this for every partial sum of operators, so one that has no layout yet gives 0.
+template <class D, int I>
+INLAY_FN constexpr unsigned shared_elements() {
+  using X = Operand<D, I>;
+  if constexpr (D::spec.m > 0 && D::spec.depth() > 0 && X::leading >= X::length) {
+    return dx::cosize(shared_layout<D, I>());
+  } else {
+    return 0;
+  }
+}
+
 #define INLAY_X(name, index)                                                                         \
   using name##_value_type = typename Operand<D, index>::Value;                                       \
   static constexpr Tuple<Int<Operand<D, index>::rows>, Int<Operand<D, index>::cols>> name##_shape{}; \
-  static constexpr unsigned name##_size = dx::cosize(shared_layout<D, index>());                     \
+  static constexpr unsigned name##_size = shared_elements<D, index>();                               \
   static constexpr unsigned ld##name = Operand<D, index>::leading;                                   \
   static constexpr unsigned name##_alignment = Operand<D, index>::alignment;                         \
   template <class... Leading>                                                                        \
