@@ -111,7 +111,7 @@ class Stockham {
       INLAY_UNROLL
       for (u32 e = 0; e < radix; ++e) {
         const Element bits = slot<Done>(seat_.first, e * threads);
-        values[e] = bit_cast<T>(bits);
+        values[e] = detail::bit_cast<T>(bits);
       }
     }
   }

@@ -107,7 +107,7 @@ INLAY_DEVICE void accumulate(detail::Accumulator<Tiles, Held, Threads>& sums, co
   if (!sums.has_results()) return;
   if constexpr (is_accumulator<A>) {
     if constexpr (may_widen<Threads, B>) {
-      if (is_wide(b)) return accumulate(sums, a, as_wide(b));
+      if (is_wide(b)) return inlay::accumulate(sums, a, as_wide(b));
     }
     static_assert(
         is_same<Bare<decltype(sums)>, decltype(zeros_beside<Sum>(a, sums.cols()))>,
@@ -120,7 +120,7 @@ INLAY_DEVICE void accumulate(detail::Accumulator<Tiles, Held, Threads>& sums, co
     }
   } else {
     if constexpr (may_widen<Threads, A, B>) {
-      if (is_wide(a) && is_wide(b)) return accumulate(sums, as_wide(a), as_wide(b));
+      if (is_wide(a) && is_wide(b)) return inlay::accumulate(sums, as_wide(a), as_wide(b));
     }
     multiply_patch<Tiles, Threads, INLAY_SM>(sums.held, a, transposed(b), k, sums.rank);
   }
@@ -131,7 +131,7 @@ template <class Output = void, class S, class A, class B, class... Arrangement,
           detail::Require<detail::is_scope<S>> = 0>
 INLAY_DEVICE auto product(const S& scope, const A& a, const B& b, Arrangement... arrangement) {
   auto sums = accumulator<Output>(scope, a, b, arrangement...);
-  accumulate(sums, a, b);
+  inlay::accumulate(sums, a, b);
   return sums;
 }
 
