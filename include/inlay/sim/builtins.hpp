@@ -3,6 +3,16 @@
 
 #include "runtime.hpp"
 
+// The toolkit's headers, if runtime.hpp found them, have their own meanings for these.
+#undef __global__
+#undef __device__
+#undef __host__
+#undef __forceinline__
+#undef __launch_bounds__
+#undef __grid_constant__
+#undef __align__
+#undef __shared__
+
 #define __global__
 #define __device__
 #define __host__

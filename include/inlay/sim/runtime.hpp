@@ -5,6 +5,10 @@
 #include <cstddef>
 #include <cstdint>
 
+// With the toolkit on the include path these two are its own, so that its other headers can follow.
+#if __has_include(<vector_types.h>)
+#include <vector_types.h>
+#else
 // NOLINTBEGIN(readability-identifier-naming): CUDA's names
 struct uint3 {
   unsigned x, y, z;
@@ -19,6 +23,7 @@ struct dim3 {
   constexpr operator uint3() const { return {x, y, z}; }
 };
 // NOLINTEND(readability-identifier-naming)
+#endif
 
 namespace inlay::detail::sim {
 
