@@ -12,6 +12,13 @@ function(inlay_add_script_test name script)
   set_tests_properties(${name} PROPERTIES LABELS project SKIP_RETURN_CODE 77 TIMEOUT 1200)
 endfunction()
 
+# inlay_add_skipped_test(<name> <label> <reason>)
+# Stands for tests that this build cannot have, so that CTest lists them as skipped.
+function(inlay_add_skipped_test name label reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: ${reason}")
+  set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_REGULAR_EXPRESSION "Skipped: ")
+endfunction()
+
 # Sets <result> to a name such as tests_blas_misuses.
 function(inlay_name_of file result)
   file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${file})

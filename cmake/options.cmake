@@ -16,6 +16,7 @@ endmacro()
 
 inlay_part_option(INLAY_CUDA AUTO "Use the CUDA toolkit")
 inlay_part_option(INLAY_SIM AUTO "Build the simulator")
+inlay_part_option(INLAY_CUTLASS AUTO "Test against CUTLASS's headers")
 if(PROJECT_IS_TOP_LEVEL)
   inlay_part_option(INLAY_HOST ON "Build the host library and the command line")
 else()

@@ -1,13 +1,9 @@
 // Where CuTe is present, programs pass their global tensors to its functions. So those are CuTe's own.
 #pragma once
 
-#include "../../dx/tensor.hpp"
 #include "../../interop/cute.cuh"
 
 namespace inlay::detail::desc {
-
-template <>
-inline constexpr bool is_wildcard<cute::Underscore> = true;
 
 /// An integer in CuTe's form. A run-time one keeps its type, or takes `Wide` if that is given.
 template <class Wide = void, class I>
