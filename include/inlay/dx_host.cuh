@@ -9,6 +9,8 @@
 
 namespace inlay::dx {
 
+// NOLINTBEGIN(readability-identifier-naming): the interface fixes these names
+
 /// Both serve execute(functor) and execute(accumulator).
 enum result_storage { internal_accumulator, reusable_accumulator };
 
@@ -32,8 +34,7 @@ inline const char* pipeline_error_string(pipeline_error_code code) {
       return "A needs as many columns as B has rows, as many items or one, and fewer than 2^31 tiles.";
     case pipeline_error_code::misaligned_input:
       return "The pointers and strides of A and B are not the multiples of 16 bytes that Alignment promises: "
-             "pad "
-             "them, or drop Alignment.";
+             "pad them, or drop Alignment.";
     case pipeline_error_code::wrong_architecture:
       return "SM<900, arch_specific> needs a GPU of sm_90 and code for sm_90a: compile for that, or drop "
              "arch_specific.";
@@ -55,9 +56,19 @@ struct pipeline_error {
 #endif
 };
 
+// NOLINTEND(readability-identifier-naming)
+
 }  // namespace inlay::dx
 
 namespace inlay::detail::desc {
+
+struct OptionalStream {
+  OptionalStream() = default;
+  OptionalStream(cudaStream_t given) : stream(given), is_given(true) {}
+
+  cudaStream_t stream = nullptr;
+  bool is_given = false;
+};
 
 /// A pipeline, or the reason that there is none. It must outlive the launches of its kernels.
 template <class Handle>
@@ -71,11 +82,13 @@ class Created {
 
     Handle handle;
     std::shared_ptr<void> memory;
+    Report report;  ///< Whether the product was emulated, and if not, why.
   };
 
   /// `make(pipeline)` returns a code, or throws if CUDA fails.
   template <class Make>
-  Created(const Handle& blank, const Make& make) : pipeline_{blank, nullptr} {
+  Created(const Handle& blank, const Make& make)
+      : pipeline_{blank, nullptr, {Backend::inlay, "no mantissa bits were asked for"}} {
     try {
       error_.code = make(pipeline_);
       if (!has_value()) error_.message = dx::pipeline_error_string(error_.code);
@@ -130,9 +143,9 @@ __global__ void __launch_bounds__(P::threads, P::blocks) store_product(const __g
 /// The whole product is computed now, by the tile that suits emulation, and the caller's kernel reads it.
 /// Without a stream, the product is waited for, and so is the device before its memory is freed.
 template <class D, bool HasOwnThreads, class A, class B>
-auto create_emulated(const A& a, const B& b, const cudaStream_t* given) {
+auto create_emulated(const A& a, const B& b, OptionalStream given) {
   using T = Native<typename Operand<D, 2>::Value>;
-  static_assert(is_view<A> && is_view<B> && is_same<T, typename A::Value>,
+  static_assert(is_view<A> && is_view<B> && is_same<T, typename ChooseForm<A>::V::Value>,
                 "RequiredMantissaBits takes one product in Precision<float> or Precision<double>: drop it.");
   constexpr dx::arrangement order = Operand<D, 2>::order;
   const i64 length = order == dx::col_major ? i64{a.rows()} : i64{b.cols()};
@@ -150,12 +163,13 @@ auto create_emulated(const A& a, const B& b, const cudaStream_t* given) {
   return Created<Handle>({{product_at(nullptr)}}, [&](auto& made) {
     PipelineFor<PipelineShape<128, 128>, 80, A, B> checked;
     describe_or_throw(checked, 1, a, b);
+    made.report.reason = "the product is empty";
     if (length == 0 || lines == 0) return dx::pipeline_error_code::none;
-    const cudaStream_t stream = given != nullptr ? *given : nullptr;
+    cudaStream_t stream = given.stream;
     const auto memory = stream_memory(leading * lines * sizeof(T), stream);
     if (!memory) return dx::pipeline_error_code::out_of_memory;
     made.handle.pipeline.product = product_at(memory.get());
-    inlay::with_pipeline<PipelineShape<128, sizeof(T) == 4 ? plane_cols : 128>>(
+    made.report = inlay::with_pipeline<PipelineShape<128, sizeof(T) == 4 ? plane_cols : 128>>(
         MantissaBits<D::spec.mantissa_bits>{stream},
         [&](auto pipeline) {
           launch(store_product<decltype(pipeline)>, launch_for(pipeline, stream), pipeline);
@@ -163,7 +177,7 @@ auto create_emulated(const A& a, const B& b, const cudaStream_t* given) {
         a, b, made.handle.pipeline.product);
     made.memory = memory;
 #if !defined(INLAY_SIMULATED)
-    if (given == nullptr) {
+    if (!given.is_given) {
       check_launch_step(cudaStreamSynchronize(stream), "compute the emulated product");
       made.memory = {memory.get(), [memory](void* /*product*/) { cudaDeviceSynchronize(); }};
     }
@@ -172,18 +186,16 @@ auto create_emulated(const A& a, const B& b, const cudaStream_t* given) {
   });
 }
 
-template <class Description, int Stages, bool HasOwnThreads, class A, class B, class... Stream>
-auto create(const A& a, const B& b, const Stream&... stream) {
+template <class Description, int Stages, bool HasOwnThreads, class A, class B>
+auto create(const A& a, const B& b, [[maybe_unused]] OptionalStream stream) {
   using D = typename Description::Operators;
   static_assert(!D::spec.is_solve() && !D::spec.by_thread && D::spec.k > 0 && D::spec.has(Topic::sm),
                 "A pipeline's description is a block's product, with Size<M, N, K> and SM.");
-  static_assert(Stages >= 0 && sizeof...(Stream) <= 1,
-                "A pipeline takes a depth from 1 up, A, B and perhaps a stream.");
+  static_assert(Stages >= 0, "A pipeline's depth cannot be negative: leave it out for the library's choice.");
   const auto left = pipeline_input<D, 0>(a);
   const auto right = pipeline_input<D, 1>(b);
   if constexpr (D::spec.mantissa_bits > 0) {
-    const cudaStream_t streams[] = {stream..., nullptr};
-    return create_emulated<D, HasOwnThreads>(left, right, sizeof...(Stream) > 0 ? streams : nullptr);
+    return create_emulated<D, HasOwnThreads>(left, right, stream);
   } else {
     using Choice = ChoosePipeline<D, Stages, HasOwnThreads, Bare<decltype(left)>, Bare<decltype(right)>>;
     return create_native<D, typename Choice::type>(left, right);
@@ -197,25 +209,24 @@ namespace inlay::dx {
 /// The pipeline for a·b, which are tensors of rank 2 or 3 in device memory. A stream matters only under
 /// RequiredMantissaBits. `Depth` counts tiles of the description's K, and bounds the shared memory.
 template <int Depth, class Description, result_storage = internal_accumulator,
-          blocksize_strategy Threads = suggested_blocksize, class A, class B, class... Stream>
-auto suggest_pipeline(const A& a, const B& b, Stream... stream) {
-  return detail::desc::create<Description, Depth, Threads == fixed_blocksize>(a, b, stream...);
+          blocksize_strategy Threads = suggested_blocksize, class A, class B>
+auto suggest_pipeline(const A& a, const B& b, detail::desc::OptionalStream stream = {}) {
+  return detail::desc::create<Description, Depth, Threads == fixed_blocksize>(a, b, stream);
 }
 
 /// The same, as deep as suits the target.
 template <class Description, result_storage Storage = internal_accumulator,
-          blocksize_strategy Threads = suggested_blocksize, class A, class B, class... Stream>
-auto suggest_pipeline(const A& a, const B& b, Stream... stream) {
-  return dx::suggest_pipeline<0, Description, Storage, Threads>(a, b, stream...);
+          blocksize_strategy Threads = suggested_blocksize, class A, class B>
+auto suggest_pipeline(const A& a, const B& b, detail::desc::OptionalStream stream = {}) {
+  return dx::suggest_pipeline<0, Description, Storage, Threads>(a, b, stream);
 }
 
 /// The same. A stage's layouts are the library's, whatever is given for them.
 template <int Depth, class Description, result_storage Storage = internal_accumulator,
-          blocksize_strategy Threads = suggested_blocksize, class A, class LayoutA, class B, class LayoutB,
-          class... Stream>
+          blocksize_strategy Threads = suggested_blocksize, class A, class LayoutA, class B, class LayoutB>
 auto make_pipeline(const A& a, const LayoutA& /*layout_a*/, const B& b, const LayoutB& /*layout_b*/,
-                   Stream... stream) {
-  return dx::suggest_pipeline<Depth, Description, Storage, Threads>(a, b, stream...);
+                   detail::desc::OptionalStream stream = {}) {
+  return dx::suggest_pipeline<Depth, Description, Storage, Threads>(a, b, stream);
 }
 
 }  // namespace inlay::dx

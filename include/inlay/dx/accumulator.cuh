@@ -157,7 +157,8 @@ class Results<Result, Accumulator<Tiles, Held, Threads>> {
     Scale beta;
     template <class V>
     INLAY_DEVICE void operator()(const V& view) const {
-      update_fragment(alpha, clipped_to(held, view), beta, view);
+      // In small parts, since a pipeline's thread has only 168 registers.
+      update_fragment<128>(alpha, clipped_to(held, view), beta, view);
     }
   };
 

@@ -10,8 +10,12 @@ namespace inlay::detail::desc {
 /// The crew divides, so that small items keep all of it busy.
 template <int Alignment, class S, class From, class To>
 INLAY_DEVICE void copy_items(const S& crew, const From& from, const To& to) {
-  const auto count = common_extent(from.layout().items.count, to.layout().items.count);
-  constexpr int most = bound_of<decltype(count)>;
+  const auto given = from.layout().items.count;
+  const auto room = to.layout().items.count;
+  static_assert(!is_static<decltype(given)> || bound_of<decltype(given)> <= bound_of<decltype(room)>,
+                "The source of a copy has more items than its destination: take them with get_batch.");
+  const auto count = static_cast<int>(min<i64>(given, room));
+  constexpr int most = min(bound_of<decltype(given)>, bound_of<decltype(room)>);
   constexpr int size = most == unbounded ? S::static_size : max(1, S::static_size / max(1, most));
   constexpr int teams = S::static_size / size;
   const Scope<Int<size>, NoBarrier> team(crew.rank() % size, {}, {});

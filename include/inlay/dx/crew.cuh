@@ -3,17 +3,9 @@
 
 #include "../core/scope.cuh"
 #include "spec.hpp"
+#include "stop.hpp"
 
 namespace inlay::detail::desc {
-
-/// Stops the kernel. The simulator reports the cause.
-INLAY_DEVICE void stop([[maybe_unused]] const char* cause) {
-#if defined(INLAY_SIMULATED)
-  sim::trap(cause);
-#else
-  __trap();
-#endif
-}
 
 /// Dimensions beyond those of block_dim tell crews apart, so each plane of a launch may run its own problem.
 template <class D>
@@ -30,6 +22,10 @@ class Crew {
 
   INLAY_DEVICE static bool has_this_thread() {
     if constexpr (is_exact) {
+#if defined(INLAY_SIMULATED)
+      if (!D::spec.by_thread && (blockDim.x != Block<D>::x || this_block().size() != threads))
+        stop("under StaticBlockDim, the launch must equal the description's block_dim");
+#endif
       return true;
     } else {
       const unsigned plane = blockDim.x * (is_flat ? 1 : blockDim.y) * (Block<D>::z == 1 ? 1 : blockDim.z);
@@ -48,9 +44,7 @@ class Crew {
   INLAY_DEVICE static void check_start() {
     if constexpr (Lanes > 1 && !is_exact) {
       if ((rank_in_block() - rank()) % Lanes != 0)
-        stop(
-            "this plane of the launch starts within a warp or a warpgroup: make blockDim.x a multiple of "
-            "128");
+        stop("a plane of the launch starts within a warp or a warpgroup: launch planes of 128n threads");
     }
   }
 

@@ -14,7 +14,7 @@ INLAY_DEVICE constexpr int instruction_span() {
   if (threads % warp_size != 0 ||
       !MmaEngine<typename A::Value, typename B::Value, SumIn<D>, INLAY_SM>::exists)
     return 1;
-  const bool by_wgmma = threads % warpgroup_size == 0 && wgmma_grain<A> > 0 &&
+  const bool by_wgmma = threads % warpgroup_size == 0 && D::spec.m % wgmma_rows == 0 && wgmma_grain<A> > 0 &&
                         wgmma_grain<decltype(transposed(declval<B>()))> > 0;
   return by_wgmma ? warpgroup_size : warp_size;
 }
@@ -59,8 +59,7 @@ struct Gemm {
     return zeros_for<D>(suggested_layout<D, 0>(), suggested_layout<D, 1>());
   }
 
-  /// c = alpha·a·b + beta·c, for tensors or pointers. With beta = 0, c is not read. It must not overlap a or
-  /// b.
+  /// c = alpha·a·b + beta·c, for tensors or pointers. With beta = 0, c is not read. It overlaps no input.
   template <class Alpha, class A, class B, class Beta, class C, class LoadA = dx::identity,
             class LoadB = dx::identity, class LoadC = dx::identity, class StoreC = dx::identity,
             Require<!is_operand<Alpha> && is_operand<A> && is_operand<B>> = 0>

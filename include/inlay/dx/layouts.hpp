@@ -3,6 +3,7 @@
 
 #include "../core/shared_layout.hpp"
 #include "../tile/plan.hpp"
+#include "stop.hpp"
 #include "tensor.hpp"
 
 namespace inlay::detail::desc {
@@ -21,11 +22,12 @@ INLAY_FN constexpr auto stacked(const Plane& plane, [[maybe_unused]] Leading lea
 template <class D, int I, Space Where, class Leading>
 INLAY_FN constexpr auto plain_layout(Leading leading) {
   using X = Operand<D, I>;
-  static_assert(X::rows > 0 && X::cols > 0, "A description needs Size<M, N, K>, or Size<M, N> for TRSM.");
+  check_size<D>();
   const auto own = own_integer(leading);
   static_assert(
       bound_of<decltype(own)> >= X::length,
       "A leading dimension is at least the rows of a col_major matrix, or the columns of a row_major one.");
+  if (own < X::length) stop("a leading dimension is shorter than the lines of its matrix");
   return stacked<D, I, Where>(arranged<X::order>(Int<X::rows>{}, Int<X::cols>{}, own), own);
 }
 

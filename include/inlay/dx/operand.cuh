@@ -8,12 +8,13 @@ namespace inlay::detail::desc {
 
 /// The description's extent, unless the view is an edge tile, which may be shorter.
 template <int Size, class Extent>
-INLAY_DEVICE auto described_extent([[maybe_unused]] Extent extent) {
+INLAY_DEVICE auto described_extent(Extent extent) {
   static_assert(bound_of<Extent> == Size || bound_of<Extent> == unbounded,
                 "A tensor's shape differs from the description's Size: check the order of the operands.");
   if constexpr (is_clipped<Extent>) {
     return extent;
   } else {
+    if (extent != Size) stop("a tensor's shape differs from the description's Size: take it with get_tile");
     return Int<Size>{};
   }
 }
@@ -32,6 +33,7 @@ INLAY_FN constexpr auto as_described(const V& view) {
 template <class D, int I, class V>
 INLAY_DEVICE auto described(const V& view) {
   using X = Operand<D, I>;
+  check_size<D>();
   return as_described<D, I>(
       with_extents(view, described_extent<X::rows>(view.rows()), described_extent<X::cols>(view.cols())));
 }

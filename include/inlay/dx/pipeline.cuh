@@ -1,7 +1,7 @@
 // The device side of a description's pipeline: a handle that a kernel takes, and one block's tile of it.
 #pragma once
 
-#include "../pipeline/schedule.hpp"
+#include "../pipeline/pipeline.cuh"
 #include "accumulator.cuh"
 #include "crew.cuh"
 
@@ -26,12 +26,26 @@ INLAY_DEVICE Aim aim_at(const Row& row, const Col& col) {
   return {a.m0, b.m0, a.m1, b.m1};
 }
 
+/// The aim, with no steps if the product is empty, and so has no tensor maps.
+template <class Shape, int Sm, class... Forms>
+INLAY_DEVICE Aim confined(const Pipeline<Shape, Sm, Forms...>& pipeline, Aim aim) {
+  const PipelineArguments& x = pipeline.arguments;
+  if ((x.a.batch_stride != 0 && aim.item >= x.batch) || (x.b.batch_stride != 0 && aim.item_of_b >= x.batch))
+    stop("a tile is aimed at an item that its tensor lacks");
+  if (x.schedule.count == 0) aim.steps = 0;
+  return aim;
+}
+template <class P>
+INLAY_DEVICE Aim confined(const P& /*pipeline*/, const Aim& aim) {
+  return aim;
+}
+
 /// Every thread of the block makes it, calls its functions and destroys it.
 template <class D, class P>
 class TilePipeline {
  public:
   INLAY_DEVICE TilePipeline(const P& pipeline, void* shared, const Aim& aim)
-      : ring_(pipeline.open(shared)), aim_(aim) {}
+      : pipeline_(pipeline), ring_(pipeline.open(shared)), aim_(aim) {}
   TilePipeline(const TilePipeline&) = delete;
   TilePipeline& operator=(const TilePipeline&) = delete;
   INLAY_DEVICE ~TilePipeline() { ring_.close(); }
@@ -41,7 +55,10 @@ class TilePipeline {
   /// Adds this tile's product, over all of K.
   template <class Result, class Sums>
   INLAY_DEVICE void execute(Results<Result, Sums>& accumulator) {
-    ring_.accumulate(sums_of(accumulator), aim_);
+    static_assert(
+        is_same<Sums, decltype(ring_.accumulator())>,
+        "A pipeline arranges its own sums: take the accumulator from the tile's get_accumulator().");
+    ring_.accumulate(sums_of(accumulator), confined(pipeline_, aim_));
   }
 
   /// The same into a new accumulator, and then epilogue().
@@ -62,6 +79,7 @@ class TilePipeline {
   INLAY_DEVICE friend void aim_anew(TilePipeline& tile, const Aim& aim) { tile.aim_ = aim; }
 
  private:
+  const P& pipeline_;
   decltype(declval<P>().open(nullptr)) ring_;
   Aim aim_;
 };
@@ -86,7 +104,7 @@ struct DevicePipeline {
     return {pipeline, shared, aim_at(row, col)};
   }
 
-  /// It loads nothing, so a tile that is never executed may lie outside the product.
+  /// It loads nothing, so a tile that is never executed may name any item.
   template <class Row, class Col>
   INLAY_DEVICE static void reset_tile(TilePipeline<D, P>& tile, const Row& row, const Col& col) {
     aim_anew(tile, aim_at(row, col));

@@ -8,7 +8,7 @@
 namespace inlay::dx {
 
 /// Programs reckon a stage as a tile of A, a tile of B and one of these.
-struct pipeline_stage_scratch_t {
+struct pipeline_stage_scratch_t {  // NOLINT(readability-identifier-naming)
   byte bytes[384];
 };
 
@@ -30,13 +30,11 @@ INLAY_FN auto pipeline_input(const T& operand) {
 
 /// TMA is taken only where the description promises the alignment that it needs.
 template <class D>
-inline constexpr int target_of = D::spec.sm < 800 ? 75
-                                 : D::spec.sm == 900 &&
-                                         D::spec.modifier ==
-                                             dx::arch_specific&& min(Operand<D, 0>::promised,
-                                                                     Operand<D, 1>::promised) >= 16
-                                     ? 90
-                                     : 80;
+INLAY_FN constexpr int target_of() {
+  if (D::spec.sm < 800) return 75;
+  const bool is_aligned = min(Operand<D, 0>::promised, Operand<D, 1>::promised) >= 16;
+  return D::spec.sm == 900 && D::spec.modifier == dx::arch_specific && is_aligned ? 90 : 80;
+}
 
 template <int Rows, int Cols, int Step, int Depth, int Threads>
 struct DescribedShape : PipelineShape<Rows, Cols> {
@@ -74,7 +72,7 @@ struct ChoosePipeline {
   using FormA = typename ChooseForm<A>::type;
   using FormB = typename ChooseForm<B>::type;
   using FormC = AbsentOutput<Native<typename Operand<D, 2>::Value>>;
-  static constexpr int target = target_of<D>;
+  static constexpr int target = target_of<D>();
 
   static constexpr TileShape shape =
       choose_shape({{D::spec.m, D::spec.n, 0, 0, HasOwnThreads ? Block<D>::threads : 0},

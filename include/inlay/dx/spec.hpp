@@ -5,6 +5,7 @@
 
 namespace inlay::dx {
 
+// NOLINTBEGIN(readability-identifier-naming): the interface fixes these names
 enum class function { MM, TRSM };
 enum class type { real, complex };
 enum arrangement { col_major, row_major };
@@ -13,6 +14,7 @@ enum sm_modifier { generic, arch_specific, family_specific };
 enum class side { left, right };
 enum class fill_mode { lower, upper };
 enum class diag { non_unit, unit };
+// NOLINTEND(readability-identifier-naming)
 
 }  // namespace inlay::dx
 
@@ -131,6 +133,13 @@ struct Operand {
   static constexpr int alignment = promised > 0 ? promised : static_cast<int>(alignof(Value));
 };
 
+/// Its type is deduced, so that its message comes before any other.
+template <class D>
+INLAY_FN constexpr auto check_size() {
+  static_assert(D::spec.m > 0 && D::spec.depth() > 0,
+                "A description needs Size<M, N, K>, or Size<M, N> and Function<function::TRSM>.");
+}
+
 /// The type that a description's products are summed in.
 template <class D>
 using SumIn =
@@ -143,7 +152,7 @@ INLAY_FN constexpr int suggested_threads(const Spec& spec, int sum_bytes) {
     return min(256, round_up(spec.batches * max(sides, spec.depth()), 32));
   }
   const i64 results = i64{spec.m} * spec.n;
-  return results <= 256 ? 32 : results <= 1024 ? 64 : results * sum_bytes <= 32 * 1024 ? 128 : 256;
+  return results <= 256 ? 32 : results <= 1024 ? 64 : results * sum_bytes <= 32 << 10 ? 128 : 256;
 }
 
 /// The threads that execute a description.

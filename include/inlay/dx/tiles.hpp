@@ -1,6 +1,7 @@
 // Tiles and items of a tensor. Those at the far edges are clipped, so sizes need not divide.
 #pragma once
 
+#include "stop.hpp"
 #include "tensor.hpp"
 
 namespace inlay::detail::desc {
@@ -18,6 +19,18 @@ template <class Shape>
 inline constexpr int rows_of = decltype(own_shape(declval<Shape>()).m0)::value;
 template <class Shape>
 inline constexpr int cols_of = decltype(own_shape(declval<Shape>()).m1)::value;
+
+/// Whether `seen` names elements of `whole`, each by the same row and column. Only strides can be compared.
+template <class Seen, class Whole>
+INLAY_FN constexpr bool lies_within([[maybe_unused]] const Seen& seen, [[maybe_unused]] const Whole& whole) {
+  if constexpr (is_strided<Seen> && is_strided<Whole>) {
+    return seen.rows() <= whole.rows() && seen.cols() <= whole.cols() &&
+           (seen.rows() <= 1 || seen.row_stride == whole.row_stride) &&
+           (seen.cols() <= 1 || seen.col_stride == whole.col_stride);
+  } else {
+    return true;
+  }
+}
 
 }  // namespace inlay::detail::desc
 
@@ -56,12 +69,15 @@ INLAY_FN constexpr auto get_batch(const T& batch, const L& layout, I i) {
                 "get_batch takes a tensor of rank 3: use make_gmem_tensor_batched.");
   const auto first = all.item(own_integer(i));
   const auto shaped = dx::make_tensor(first.data(), layout);
+  if (!desc::lies_within(shaped.view.layout(), first.layout()))
+    desc::stop("get_batch's layout differs from the tensor's: check Arrangement and the leading dimension");
   const auto view = decltype(first)::remade(first.data(), shaped.view.layout(), first.map());
   if constexpr (decltype(shaped)::has_items) {
     constexpr int most = bound_of<decltype(shaped.items.count)>;
-    const i64 left = static_cast<i64>(all.items.count) - static_cast<i64>(i);
+    const auto items = all.layout().items;
+    const i64 left = static_cast<i64>(items.count) - static_cast<i64>(i);
     const Promised<int, 1, most> count{static_cast<int>(max<i64>(0, min<i64>(left, shaped.items.count)))};
-    return desc::tensor_of(view, desc::items_of(count, all.items.stride));
+    return desc::tensor_of(view, desc::items_of(count, items.stride));
   } else {
     return desc::tensor_of(view);
   }

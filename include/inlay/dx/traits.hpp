@@ -43,6 +43,7 @@ inline constexpr dx::transpose_mode transpose_mode_for =
 
 }  // namespace inlay::detail::desc
 
+// NOLINTBEGIN(readability-identifier-naming, bugprone-macro-parentheses): the interface fixes these names
 namespace inlay::dx {
 
 /// The trait `name`, with `value`, and name_v. Its arguments may use the description B.
@@ -185,3 +186,4 @@ template <class B, unsigned Architecture>
 inline constexpr bool is_supported_rmem_restrict_v = is_supported_rmem_restrict<B, Architecture>::value;
 
 }  // namespace inlay::dx
+// NOLINTEND(readability-identifier-naming, bugprone-macro-parentheses)

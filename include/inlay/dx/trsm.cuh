@@ -18,8 +18,8 @@ class Trsm {
   INLAY_DEVICE void execute(const A& a, B&& b) const {
     const auto triangles = as_tensor(operand_of<D, 0>(a));
     const auto sides = as_tensor(operand_of<D, 1>(b));
-    static_assert(D::spec.batches == 1 || (decltype(triangles)::has_items && decltype(sides)::has_items),
-                  "Under BatchesPerBlock, TRSM takes tensors of rank 3: use the description's layouts.");
+    check_operand<0>(triangles);
+    check_operand<1>(sides);
     if (!Crew<D>::has_this_thread()) return;
     Crew<D>::template check_start<lanes>();
     const int first = Crew<D>::scope().rank() / lanes;
@@ -52,10 +52,21 @@ class Trsm {
   static constexpr int width = ceil_div(columns, max(1, groups / D::spec.batches));
   static constexpr int parts = ceil_div(columns, max(1, width));
 
+  template <int I, class T>
+  INLAY_DEVICE static void check_operand(const T& tensor) {
+    static_assert(is_field<typename Operand<D, I>::Precision> &&
+                      is_same<RealOf<typename T::value_type>, Native<typename Operand<D, I>::Precision>>,
+                  "TRSM takes Precision<float> or Precision<double>, and tensors of it: convert in a copy.");
+    static_assert(D::spec.batches == 1 || T::has_items,
+                  "Under BatchesPerBlock, TRSM takes tensors of rank 3: use the description's layouts.");
+    if (count_of(tensor) > D::spec.batches)
+      stop("a tensor has more systems than BatchesPerBlock: take them with get_batch");
+  }
+
   template <class T>
   INLAY_DEVICE static int count_of([[maybe_unused]] const T& tensor) {
     if constexpr (T::has_items) {
-      return static_cast<int>(tensor.items.count);
+      return static_cast<int>(tensor.layout().items.count);
     } else {
       return 1;
     }
