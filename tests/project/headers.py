@@ -37,11 +37,15 @@ def under_nvcc(nvcc, name, extra):
 
 
 def under_nvrtc(library, name, extra):
+    return nvrtc_verdict(library, including(name), [f"-I{INCLUDE}", *extra])
+
+
+def nvrtc_verdict(library, text, flags):
+    """Whether `text` fails or warns, and the log."""
     nvrtc = ctypes.CDLL(os.path.realpath(library))
     program, size = ctypes.c_void_p(), ctypes.c_size_t()
-    source = including(name).encode()
-    assert nvrtc.nvrtcCreateProgram(ctypes.byref(program), source, b"alone.cu", 0, None, None) == 0
-    options = [b"-std=c++17", b"-arch=compute_90a", *(flag.encode() for flag in (f"-I{INCLUDE}", *extra))]
+    assert nvrtc.nvrtcCreateProgram(ctypes.byref(program), text.encode(), b"alone.cu", 0, None, None) == 0
+    options = [b"-std=c++17", b"-arch=compute_90a", *(flag.encode() for flag in flags)]
     status = nvrtc.nvrtcCompileProgram(program, len(options), (ctypes.c_char_p * len(options))(*options))
     nvrtc.nvrtcGetProgramLogSize(program, ctypes.byref(size))
     log = ctypes.create_string_buffer(size.value)

@@ -47,7 +47,7 @@ struct Side {
   }
 };
 
-/// The one parameter of a kernel under test. `RowMajor` is a mask of rows_of_a, rows_of_b and rows_of_c.
+/// The first parameter of a kernel under test. `RowMajor` is a mask of rows_of_a, rows_of_b and rows_of_c.
 template <class A, class B = A, class C = A, int RowMajor = 0>
 struct Product {
   using Scale = detail::ScaleType<detail::SumType<A, B, C>, C>;
@@ -66,8 +66,10 @@ void bind(Side<T, RowMajor>& side, const detail::Operand& operand) {
           static_cast<int>(RowMajor ? operand.row_stride : operand.col_stride), operand.batch_stride};
 }
 
-template <class A, class B, class C, int RowMajor>
-void check(void (*kernel)(Product<A, B, C, RowMajor>), const Launch& config, const Case& given) {
+/// `more` are the kernel's other arguments.
+template <class A, class B, class C, int RowMajor, class... More>
+void check(void (*kernel)(Product<A, B, C, RowMajor>, More...), const Launch& config, const Case& given,
+           More... more) {
   const Form form{detail::type_of<A>(), detail::type_of<B>(), detail::type_of<C>(), RowMajor};
   SCOPED_TRACE(config.block.x * config.block.y * config.block.z);
   check_product(form, given, [&](const detail::GemmProblem& problem) {
@@ -78,7 +80,7 @@ void check(void (*kernel)(Product<A, B, C, RowMajor>), const Launch& config, con
     product.alpha = problem.alpha.as<decltype(product.alpha)>();
     product.beta = problem.beta.as<decltype(product.beta)>();
     product.batch = given.batch;
-    launch(kernel, config, product);
+    launch(kernel, config, product, more...);
   });
 }
 
