@@ -130,6 +130,7 @@ endfunction()
 # inlay_add_example(<name> <source>... [HOST] [ONLY sim|gpu] [LIBRARIES <target>...])
 # The programs bin/example_<name>_sim and bin/example_<name>_gpu, or with HOST bin/example_<name>, which links
 # inlay::host. Each is also a test that passes on exit code 0. The GPU one is skipped where there is no GPU.
+# The target inlay_examples builds them all.
 function(inlay_add_example name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "HOST" "ONLY" "LIBRARIES")
   set(flavours ${INLAY_FLAVOURS})
@@ -154,6 +155,7 @@ function(inlay_add_example name)
       inlay_device_sources(${target} ${flavour} ${arg_UNPARSED_ARGUMENTS})
     endif()
     target_link_libraries(${target} PRIVATE ${arg_LIBRARIES})
+    add_dependencies(inlay_examples ${target})
     set(runner)
     if(flavour STREQUAL "gpu")
       set(runner ${PROJECT_SOURCE_DIR}/scripts/with-gpu)

@@ -20,10 +20,11 @@ class DeviceVector {
   T* data() const { return data_.get(); }
   std::size_t size() const { return size_; }
 
-  std::vector<T> to_host() const {
-    std::vector<T> values(size_);
+  std::vector<T> to_host() const { return to_host(0, size_); }
+  std::vector<T> to_host(std::size_t first, std::size_t count) const {
+    std::vector<T> values(count);
     wait_for_kernels();
-    move(values.data(), data(), size_);
+    move(values.data(), data() + first, count);
     return values;
   }
 

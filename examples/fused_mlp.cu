@@ -1,22 +1,25 @@
-// Two layers in one kernel, y = relu(x·w1 + bias)·w2, on tensor cores. The hidden layer stays in registers.
+// Three layers in one kernel, on tensor cores: y = relu(relu(x·w1 + b1)·w2 + b2)·w3 + b3. Both hidden layers
+// stay in registers.
 #include <cmath>
-#include <cstdio>
 #include <inlay/inlay.cuh>
-#include <inlay/launch.cuh>
-#include <random>
 
-#include "managed.hpp"
-
-using Half = inlay::Half;
+#include "support.cuh"
 
 constexpr int inputs = 32;
-constexpr int hidden = 48;
+constexpr int wide = 48;
+constexpr int narrow = 32;
 constexpr int outputs = 16;
 constexpr int block_rows = 64;
 constexpr int threads = 128;
 
-/// A row of x or y is a sample. Both are row-major, and the weights are column-major.
-__global__ void mlp(const Half* x, const Half* w1, const float* bias, const Half* w2, float* y, int samples) {
+/// The weights are column-major.
+struct Layer {
+  const Half* weights;
+  const float* bias;
+};
+
+/// A row of x or y is a sample. Both are row-major.
+__global__ void mlp(const Half* x, Layer one, Layer two, Layer three, float* y, int samples) {
   const auto block = inlay::this_block<threads>();
   const auto all_x = inlay::matrix(x, inlay::row_major(samples, inlay::Int<inputs>{}));
   const auto all_y = inlay::matrix(y, inlay::row_major(samples, inlay::Int<outputs>{}));
@@ -28,49 +31,46 @@ __global__ void mlp(const Half* x, const Half* w1, const float* bias, const Half
   inlay::copy_async(block, inlay::tile<block_rows, inputs>(all_x, blockIdx.x, 0), staged);
   inlay::copy_wait(block);
 
-  const auto first = inlay::product(block, staged, inlay::matrix<inputs, hidden>(w1), inlay::WholeRows{});
-  const auto active = first.map([&](float sum, int /*row*/, int col) { return fmaxf(sum + bias[col], 0.f); });
-  const auto second =
-      inlay::product(block, inlay::converted<Half>(active), inlay::matrix<hidden, outputs>(w2));
-  inlay::store(second, inlay::tile<block_rows, outputs>(all_y, blockIdx.x, 0));
+  const auto activation = [](const float* bias) {
+    return [bias](float sum, int /*row*/, int col) { return Half(fmaxf(sum + bias[col], 0.f)); };
+  };
+  const auto w1 = inlay::matrix<inputs, wide>(one.weights);
+  const auto w2 = inlay::matrix<wide, narrow>(two.weights);
+  const auto w3 = inlay::matrix<narrow, outputs>(three.weights);
+  const auto first = inlay::product(block, staged, w1, inlay::WholeRows{}).map(activation(one.bias));
+  const auto second = inlay::product(block, first, w2).map(activation(two.bias));
+  const auto third = inlay::product(block, second, w3);
+  const auto result = third.map([&](float sum, int /*row*/, int col) { return sum + three.bias[col]; });
+  inlay::store(result, inlay::tile<block_rows, outputs>(all_y, blockIdx.x, 0));
 }
 
-template <class T>
-auto random_array(int count, std::mt19937& generator) {
-  auto values = managed_array<T>(count);
-  for (int i = 0; i < count; ++i) values[i] = T(std::uniform_real_distribution<float>(-1, 1)(generator));
-  return values;
-}
+struct RandomLayer {
+  RandomLayer(int from, int to) : weights(from, to), bias(1, to) {}
 
-int main() {
-  constexpr int samples = 150;
-  std::mt19937 generator;
-  const auto x = random_array<Half>(samples * inputs, generator);
-  const auto w1 = random_array<Half>(inputs * hidden, generator);
-  const auto bias = random_array<float>(hidden, generator);
-  const auto w2 = random_array<Half>(hidden * outputs, generator);
-  const auto y = random_array<float>(samples * outputs, generator);
+  Layer on_device() const { return {weights.data(), bias.data()}; }
 
-  constexpr int blocks = (samples + block_rows - 1) / block_rows;
-  inlay::launch(mlp, {blocks, threads}, x.get(), w1.get(), bias.get(), w2.get(), y.get(), samples);
-  wait_for_kernels();
-
-  int wrong = 0;
-  for (int sample = 0; sample < samples; ++sample) {
-    for (int output = 0; output < outputs; ++output) {
-      double expected = 0;
-      double magnitude = 0;
-      for (int unit = 0; unit < hidden; ++unit) {
-        double sum = bias[unit];
-        for (int i = 0; i < inputs; ++i) sum += x[sample * inputs + i] * w1[unit * inputs + i];
-        const double term = std::fmax(sum, 0.0) * w2[output * hidden + unit];
-        expected += term;
-        magnitude += std::abs(term);
-      }
-      // Rounding the hidden layer to fp16 moves each term by up to 2⁻¹¹ of itself.
-      if (!(std::abs(y[sample * outputs + output] - expected) <= magnitude * 0x1p-10)) ++wrong;
-    }
+  Reference affine(const Reference& x) const {
+    const Reference row = bias.read();
+    const Reference sums = product<float>(x, weights.read());
+    return rounded(sums.map([&](Estimate& sum, int /*row*/, int col) { sum.real += row(0, col).real; }),
+                   roundoff<float>);
   }
-  std::printf("%d of %d elements are wrong\n", wrong, samples * outputs);
-  return wrong == 0 ? 0 : 1;
+
+  Reference hidden(const Reference& x) const { return rounded(relu(affine(x)), roundoff<Half>); }
+
+  Matrices<Half> weights;
+  Matrices<float> bias;
+};
+
+bool three_layers() {
+  constexpr int samples = 150;
+  const Matrices<Half> x(samples, inputs, dx::row_major);
+  const Matrices<float> y(samples, outputs, dx::row_major);
+  const RandomLayer one(inputs, wide), two(wide, narrow), three(narrow, outputs);
+
+  inlay::launch(mlp, {tiles(samples, block_rows), threads}, x.data(), one.on_device(), two.on_device(),
+                three.on_device(), y.data(), samples);
+  return check("three layers", y.read(), three.affine(two.hidden(one.hidden(x.read()))));
 }
+
+int main() { return run_example(three_layers); }
