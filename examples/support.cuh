@@ -9,7 +9,7 @@
 #include "reference.hpp"
 
 namespace dx = inlay::dx;
-using inlay::Half;
+using Half = inlay::Half;
 
 // The oldest GPU that the program is built for. CMake defines ONLY_SM90A, which nvcc does not tell host code.
 #if defined(INLAY_SIMULATED)

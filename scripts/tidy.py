@@ -46,11 +46,8 @@ def sources_of(file: Path, build: Path) -> list[Path]:
 
 
 def kind_of(file: Path) -> str:
-    """Only files of one kind share a unit. Examples cannot, as each has a main()."""
-    if CLI11.search(file.read_text()):
-        return "CLI11"
-    folder = file.relative_to(ROOT).parts[0]
-    return str(file) if folder == "examples" else folder
+    """Only files of one kind share a unit."""
+    return "CLI11" if CLI11.search(file.read_text()) else file.relative_to(ROOT).parts[0]
 
 
 def group_files(build: Path, paths: list[Path]) -> list[tuple[Flags, list[Path]]]:
@@ -73,10 +70,25 @@ def group_files(build: Path, paths: list[Path]) -> list[tuple[Flags, list[Path]]
     ]
 
 
+def unit_text(files: list[Path]) -> str:
+    """Includes files[i - 1] on what counts as line i. An example's main() and other names go in a namespace
+    of their own, so its headers are included first."""
+    lines = []
+    for i, file in enumerate(files, 1):
+        include = [f"#line {i}", f'#include "{file}"  // NOLINT(bugprone-suspicious-include)']
+        text = file.read_text()
+        if kind_of(file) == "examples" and "int main(" in text:
+            headers = re.findall(r"^#(?:include|if|elif|else|endif).*", text, re.MULTILINE)
+            lines += [line.replace('"', f'"{file.parent}/', 1) for line in headers]
+            include = [f"namespace example_{i} {{", *include, "}"]
+        lines += include
+    return "\n".join(lines) + "\n"
+
+
 def run_on_unit(command: list[str], flags: Flags, files: list[Path]) -> subprocess.CompletedProcess[str]:
-    """Runs `command`, where {} stands for a file whose line i includes files[i - 1]."""
+    """Runs `command`, where {} stands for a file that includes `files`."""
     with tempfile.NamedTemporaryFile("w", suffix=".unit.cpp") as unit:
-        unit.writelines(f'#include "{file}"  // NOLINT(bugprone-suspicious-include)\n' for file in files)
+        unit.write(unit_text(files))
         unit.flush()
         words = [unit.name if word == "{}" else word for word in command]
         words += [*flags, "-Wno-error", "-Wno-unknown-warning-option", "-ferror-limit=0"]
@@ -95,7 +107,7 @@ def split_clashes(flags: Flags, files: list[Path]) -> list[list[Path]]:
     file, blamed = files[0], set()
     for line in result.stdout.splitlines():
         if found := re.match(r"In file included from .*\.unit\.cpp:(\d+):", line):
-            file = files[int(found[1]) - 1]
+            file = files[min(int(found[1]), len(files)) - 1]
         elif re.search(r": (?:error: |note: in instantiation of )", line):
             blamed.add(file)
     clashing = [file for file in files[1:] if file in blamed] or files[len(files) // 2 :]

@@ -17,7 +17,7 @@ __global__ void __launch_bounds__(Handle::max_threads_per_block)
 
 template <class Gemm, class T, class Result>
 void pipelined_product(const Matrices<T>& a, const Matrices<T>& b, const Matrices<Result>& c) {
-  const cudaStream_t stream = nullptr;
+  cudaStream_t stream = nullptr;
   const auto pipeline =
       dx::suggest_pipeline<Gemm>(dx::make_gmem_tensor<dx::row_major>(a.data(), a.rows, a.cols),
                                  dx::make_gmem_tensor<dx::col_major>(b.data(), b.rows, b.cols), stream);
