@@ -32,7 +32,8 @@ constexpr int sized([[maybe_unused]] int on_gpu, [[maybe_unused]] int simulated)
 
 constexpr unsigned tiles(int extent, unsigned tile) { return (extent + tile - 1) / tile; }
 
-/// Checks take all of up to 255 rows, columns or items, and beyond that about 128, which end with the last.
+/// Checks take all of up to 255 rows, columns or items, and beyond that an even sample that includes the
+/// last.
 constexpr int sampling_step(int extent) { return extent / 128 | 1; }
 
 /// `count` dense matrices in device memory, of random fractions or of random 8-bit integers. `diagonal` is

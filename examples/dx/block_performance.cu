@@ -9,11 +9,16 @@ using Gemm =
              dx::Arrangement<dx::row_major, dx::col_major, dx::row_major>() + dx::Block() +
              dx::StaticBlockDim() + dx::MaxAlignment() + Target());
 
+// wgmma takes tiles that are aligned to this. Dynamic shared memory may not be, so the launch asks for spare
+// bytes.
+constexpr unsigned alignment = 1024;
+
 /// The suggested layouts have no bank conflicts, and the suggested accumulator goes with them.
 __global__ void __launch_bounds__(Gemm::max_threads_per_block)
     repeat_product(const Half* a, const Half* b, float* c, int repeats) {
-  const auto [a_shared, b_shared] = dx::shared_memory::slice<Half, Half>(
-      inlay::dynamic_shared(), 16, Gemm::suggest_layout_smem_a(), 16, Gemm::suggest_layout_smem_b());
+  const auto [a_shared, b_shared] =
+      dx::shared_memory::slice<Half, Half>(inlay::dynamic_shared(), alignment, Gemm::suggest_layout_smem_a(),
+                                           alignment, Gemm::suggest_layout_smem_b());
   dx::copy<Gemm, 16>(dx::make_tensor(a, Gemm::get_layout_gmem_a()), a_shared);
   dx::copy<Gemm, 16>(dx::make_tensor(b, Gemm::get_layout_gmem_b()), b_shared);
   dx::copy_wait();
@@ -29,6 +34,7 @@ bool throughput() {
   const Matrices<Half> a(m, k, dx::row_major), b(k, n);
   const Matrices<float> c(m, n, dx::row_major, blocks);
   constexpr unsigned bytes =
+      2 * alignment +
       dx::get_shared_storage_size_ab<Gemm>(Gemm::suggest_layout_smem_a(), Gemm::suggest_layout_smem_b());
 
   const double ms = milliseconds([&] {
