@@ -35,6 +35,8 @@ if(INLAY_WITH_CUDA AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
   inlay_add_example(nvrtc dx/nvrtc.cu ONLY gpu LIBRARIES inlay_example_support CUDA::nvrtc)
   add_test(NAME example_nvrtc_compiles COMMAND example_nvrtc_gpu --compile-only WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(example_nvrtc_compiles PROPERTIES LABELS host)
+elseif(INLAY_BUILD_TESTS)
+  inlay_add_skipped_test(example_nvrtc_compiles host "it needs CUDA 12.8 or later")
 endif()
 
 # Runs the whole-GPU example with the arguments that follow, and looks for <output>.

@@ -15,7 +15,9 @@ bool run(const char* name) {
   const Matrices<T> a(m, k, dx::row_major), b(k, n), c(m, n);
 
   // Creating the pipeline reads A and B and does the emulation's work, so it is timed too.
-  const double ms = milliseconds([&] { pipelined_product<Emulated<T, Bits>>(a, b, c); });
+  inlay::Report report;
+  const double ms = milliseconds([&] { report = pipelined_product<Emulated<T, Bits>>(a, b, c); });
+  std::printf("%s, since %s\n", report.is_emulated ? "Emulated" : "Native", report.reason);
 
   // Emulation's own bounds. On random inputs a native product is well within them too.
   const double roundings = sizeof(T) == 4 ? 56 + k / 32.0 : std::sqrt(k) + 4;

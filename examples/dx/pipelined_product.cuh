@@ -15,8 +15,9 @@ __global__ void __launch_bounds__(Handle::max_threads_per_block)
   });
 }
 
+/// The report says whether the product was emulated.
 template <class Gemm, class T, class Result>
-void pipelined_product(const Matrices<T>& a, const Matrices<T>& b, const Matrices<Result>& c) {
+inlay::Report pipelined_product(const Matrices<T>& a, const Matrices<T>& b, const Matrices<Result>& c) {
   cudaStream_t stream = nullptr;
   const auto pipeline =
       dx::suggest_pipeline<Gemm>(dx::make_gmem_tensor<dx::row_major>(a.data(), a.rows, a.cols),
@@ -29,4 +30,5 @@ void pipelined_product(const Matrices<T>& a, const Matrices<T>& b, const Matrice
   const dim3 grid(tiles(c.rows, dx::size_of_v_m<Gemm>), tiles(c.cols, dx::size_of_v_n<Gemm>));
   inlay::launch(multiply_tiles<Gemm, std::decay_t<decltype(handle)>, std::decay_t<decltype(result)>>,
                 {grid, pipeline->get_block_dim(), pipeline->buffer_size(), stream}, handle, result);
+  return pipeline->report;
 }
