@@ -43,7 +43,11 @@ __global__ void tiled(const float* a, const float* b, float* c) {
 /// A view says its own order. The backend is named, or the call might choose cuBLAS.
 template <class T, class Result>
 void by_inlay(const T* a, const T* b, Result* c) {
-  const inlay::Context context;
+#if defined(INLAY_SIMULATED)
+  const inlay::Context context = inlay::Context::cpu();
+#else
+  const inlay::Context context(0);
+#endif
   const auto layout = inlay::row_major(size, size);
   inlay::Options options;
   options.backend = context.has_gpu() ? inlay::Backend::inlay : inlay::Backend::cpu;
