@@ -1,4 +1,4 @@
-"""What the scripts that time cubins against GLASS's share. It needs CuPy and a GPU."""
+"""What the scripts that time cubins against a peer's share. It needs CuPy and a GPU."""
 
 import json
 import statistics
