@@ -54,7 +54,7 @@ def by_nvcc(build: Build, mathdx: Path, folder: Path) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     outputs = ["-c", "-o", str(work / "object.o"), "--keep", "--keep-dir", str(work)]
     subprocess.run(
-        ["nvcc", "--expt-relaxed-constexpr", *build.flags(mathdx), *outputs, str(SOURCE)], check=True
+        ["nvcc", "-w", "--expt-relaxed-constexpr", *build.flags(mathdx), *outputs, str(SOURCE)], check=True
     )
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     next(work.glob("*.cubin")).replace(folder / f"{build.stem}.cubin")
@@ -118,9 +118,8 @@ def main() -> None:
             )
             ratios += [seconds["cublasdx"] / seconds["inlay"]] if len(seconds) == 2 else []
     if ratios:
-        print(
-            f"cuBLASDx / Inlay: geometric mean {statistics.geometric_mean(ratios):.1f}, least {min(ratios):.1f}"
-        )
+        mean = statistics.geometric_mean(ratios)
+        print(f"cuBLASDx / Inlay: geometric mean {mean:.1f}, least {min(ratios):.1f}")
 
 
 if __name__ == "__main__":
