@@ -230,7 +230,7 @@ def draw_errors(figure: "Figure", device: str, rows: list[Row]) -> None:
                 )
         axes.set_title(f"{stored} inputs", loc="left", fontweight="bold")
         axes.set(yscale="log", xlabel="TFLOP/s", ylabel="Relative RMS error")
-        axes.margins(0.12)
+        axes.margins(0.12, 0.2)
         axes.set_xlim(left=0)
         axes.minorticks_off()
         axes.spines[["top", "right"]].set_visible(False)
