@@ -5,11 +5,28 @@
 #include "pipeline/harness.cuh"
 
 namespace inlay::test {
+
+using Halves = dx::Precision<Half, Half, float>;
+using Sm90a = dx::SM<900, dx::arch_specific>;
+using Unbuilt = BlockGemm<64, 8, 64, Halves, Sm90a, dx::MaxAlignment>;
+using Unloadable = BlockGemm<64, 16, 64, Halves, Sm90a, dx::MaxAlignment>;
+
+}  // namespace inlay::test
+
+// For these two, the program seems to lack code for sm_90a, and code for any GPU.
+template <>
+bool inlay::detail::runs_sm90a_code<inlay::test::Unbuilt::Operators>() {
+  return false;
+}
+template <>
+bool inlay::detail::runs_sm90a_code<inlay::test::Unloadable::Operators>() {
+  throw CudaFailure("cannot find code", 209);
+}
+
+namespace inlay::test {
 namespace {
 
 using Code = dx::pipeline_error_code;
-using Halves = dx::Precision<Half, Half, float>;
-using Sm90a = dx::SM<900, dx::arch_specific>;
 using ByWgmma = BlockGemm<64, 32, 64, Halves, Sm90a, dx::MaxAlignment, dx::WithPipeline, dx::BlockDim<128>>;
 using ByCopies = BlockGemm<32, 16, 16, Halves, dx::SM<800>, dx::WithPipeline, dx::BlockDim<96>>;
 
@@ -186,6 +203,14 @@ TEST(Pipelines, CreationSaysWhatIsWrong) {
     EXPECT_EQ(made.error().code, has_tma ? Code::misaligned_input : Code::wrong_architecture);
     EXPECT_EQ(made.error().message, dx::pipeline_error_string(made.error().code));
   }
+}
+
+TEST_F(Hopper, CreationSaysThatCodeIsMissing) {
+  EXPECT_EQ(try_to_make<Unbuilt>(nullptr, 8, 16, 16, 16).error().code, Code::wrong_architecture);
+  const dx::pipeline_error error = try_to_make<Unloadable>(nullptr, 8, 16, 16, 16).error();
+  EXPECT_EQ(error.code, Code::cuda_error);
+  EXPECT_EQ(error.message, "cannot find code");
+  EXPECT_EQ(error.status, 209);
 }
 
 using Emulating = BlockGemm<32, 64, 16, Sm90a, dx::WithPipeline, dx::RequiredMantissaBits<23>>;
