@@ -27,7 +27,7 @@ endif()
 
 if(INLAY_WITH_HOST)
   include(cmake/host.cmake)
-  inlay_add_folders(src/text src/cpu src/cuda src/jit src/host src/npy src/reference src/cli)
+  inlay_add_folders(src/text src/cpu src/cuda src/jit src/host src/npy src/arrays src/reference src/cli)
 endif()
 
 if(INLAY_INSTALL)

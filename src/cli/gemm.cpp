@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "arrays/matmul.hpp"
 #include "cli/array_job.hpp"
-#include "cli/matmul.hpp"
 #include "cuda/device.hpp"
 #include "host/type_names.hpp"
 #include "host/validate.hpp"
@@ -13,6 +13,8 @@
 namespace inlay::cli {
 namespace {
 
+using arrays::Matmul;
+using detail::i64;
 using detail::Real;
 using detail::Type;
 using npy::Dtype;
@@ -32,7 +34,7 @@ Type computed_type(const Matmul& matmul) {
 
 /// A piece should take a second or two at most. On a GPU each one uploads B again, so it may be as large as
 /// B.
-PieceLimits piece_limits(const Matmul& matmul, Type type, bool on_gpu) {
+arrays::PieceLimits piece_limits(const Matmul& matmul, Type type, bool on_gpu) {
   constexpr i64 workspace_bytes = i64{32} << 20;
   const i64 elements = workspace_bytes / type.bytes();
   if (on_gpu) return {0x1p42, std::max(4 * elements, matmul.right_elements())};
@@ -66,7 +68,7 @@ Outcome multiply(Context context, const Matmul& matmul, const Inputs& inputs, Op
     if (is_first && options.mantissa_bits > 0) make_room(context, problem, options);
 
     outcome.time(options, [&](const Options& now) { return detail::gemm(context, problem, now); });
-    if (dtype.kind == Dtype::Kind::boolean) counts_to_bools(piece.data(), count, type.bytes());
+    if (dtype.kind == Dtype::Kind::boolean) arrays::counts_to_bools(piece.data(), count, type.bytes());
     output.write(piece.data(), static_cast<std::size_t>(count * dtype.bytes));
     progress.advance(static_cast<double>(count));
   };

@@ -12,29 +12,22 @@
 namespace inlay::cli {
 namespace {
 
+using arrays::Offsets;
 using detail::Operand;
 using npy::Dtype;
 
-/// Integers and bools count as float64, as in NumPy. It refuses float16, which counts as float32 here.
-Dtype solved_dtype(Dtype a, Dtype b) {
-  const auto inexact = [](Dtype dtype) {
-    return dtype.type().is_integer() ? Dtype{Dtype::Kind::floating, 8}
-                                     : npy::promote(dtype, {Dtype::Kind::floating, 4});
-  };
-  return npy::promote(inexact(a), inexact(b));
+/// Beyond NumPy's rule, B may be a batch of vectors.
+bool is_batch_of_vectors(const npy::Header& a, const npy::Header& b) {
+  return a.shape.size() > 2 && b.shape.size() == a.shape.size() - 1;
 }
 
-Operand layout_of(Stack x, Dtype dtype) {
-  const std::size_t row = x.header.shape.size() - x.item_rank;
-  const npy::Shape strides = x.header.strides();
-  return {dtype.type(), nullptr,       x.header.shape[row], x.item_rank == 1 ? 1 : x.header.shape.back(),
-          strides[row], strides.back()};
+bool has_vectors(const npy::Header& a, const npy::Header& b) {
+  return b.shape.size() == 1 || is_batch_of_vectors(a, b);
 }
 
-i64 items_in(Stack x) {
+i64 items_in(const npy::Header& x, std::size_t item_rank) {
   i64 count = 1;
-  for (std::size_t axis = 0; axis + x.item_rank < x.header.shape.size(); ++axis)
-    count *= x.header.shape[axis];
+  for (std::size_t axis = 0; axis + item_rank < x.shape.size(); ++axis) count *= x.shape[axis];
   return count;
 }
 
@@ -57,46 +50,14 @@ std::optional<Entry> find_asymmetry_in(const T* a, i64 n, double tolerance) {
 
 }  // namespace
 
-Systems::Systems(const npy::Header& a, const npy::Header& b) {
-  const std::size_t rank = a.shape.size();
-  const bool has_vectors = b.shape.size() == 1 || (rank > 2 && b.shape.size() == rank - 1);
-  const char* reading = rank > 2 && b.shape.size() == rank - 1
-                            ? " (B has one axis less than A, so it holds one vector an item)"
-                            : "";
-  const auto refusal = [&](const std::string& cause) {
-    return Error(detail::text("cannot solve with A {} and B {}: {}", npy::format_shape(a.shape),
-                              npy::format_shape(b.shape), cause));
-  };
-  if (rank < 2) throw refusal("A must be a matrix or a batch of matrices");
-  if (b.shape.empty()) throw refusal("B is a scalar, not a vector or a matrix");
-  if (a.shape[rank - 2] != a.shape.back()) throw refusal("A must be square in its last two dimensions");
-
-  result_.dtype = solved_dtype(a.dtype, b.dtype);
-  const Stack left{a, 2};
-  const Stack right{b, has_vectors ? 1U : 2U};
-  a_ = {layout_of(left, result_.dtype), items_in(left)};
-  b_ = {layout_of(right, result_.dtype), items_in(right)};
-  if (b_.layout.rows != order()) {
-    throw refusal(
-        detail::text("A has {} rows, but a right-hand side has {}{}", order(), b_.layout.rows, reading));
-  }
-  axes_ = broadcast(left, right, [&](const std::string& cause) { return refusal(cause + reading); });
-  for (const BatchAxis& axis : axes_) result_.shape.push_back(axis.count);
-  result_.shape.push_back(order());
-  if (!has_vectors) result_.shape.push_back(right_hand_sides());
-  const std::optional<i64> bytes = npy::array_bytes(result_.shape, result_.dtype);
-  if (!bytes) throw refusal("the result would be more than 2^63 bytes");
-
-  count_ = *bytes == 0 ? 0 : items_in({result_, right.item_rank});
-  a_.is_copied = a.fortran_order || (a_.count != count_ && !shares_matrix());
-  b_.is_copied = b.fortran_order || b_.count != count_;
-}
-
-npy::Shape Systems::index_of(i64 item) const {
-  npy::Shape index(axes_.size());
-  for (std::size_t axis = axes_.size(); axis-- > 0; item /= axes_[axis].count)
-    index[axis] = item % axes_[axis].count;
-  return index;
+Systems::Systems(const npy::Header& a, const npy::Header& b)
+    : arrays::Systems(
+          a, b, has_vectors(a, b),
+          is_batch_of_vectors(a, b) ? " (B has one axis less than A, so it holds one vector an item)" : ""),
+      a_{matrix(), items_in(a, 2)},
+      b_{side(), items_in(b, has_vectors(a, b) ? 1 : 2)} {
+  a_.is_copied = a.fortran_order || (a_.count != count() && !shares_matrix());
+  b_.is_copied = b.fortran_order || b_.count != count();
 }
 
 Operand Systems::matrices(const npy::Array& a, i64 first, i64 count, npy::Buffer& copy) const {
@@ -128,7 +89,7 @@ Operand Systems::items_of(const Input& input, const npy::Array& array, i64 Offse
   tight.data = copy.data();
   char* to = copy.data();
   for (i64 item = first; item < first + count; ++item) {
-    const char* const from = array.data.data() + offsets_of(axes_, item).*offset * bytes;
+    const char* const from = array.data.data() + offsets_of(axes(), item).*offset * bytes;
     for (i64 row = 0; row < x.rows; ++row) {
       for (i64 col = 0; col < x.cols; ++col, to += bytes) {
         std::memcpy(to, from + (row * x.row_stride + col * x.col_stride) * bytes, bytes);

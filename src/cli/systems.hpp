@@ -1,31 +1,25 @@
-// numpy.linalg.solve's rules: which systems two arrays pose, and where their matrices lie.
+// The systems of two files: where their matrices lie, and what is wrong with them.
 #pragma once
 
 #include <optional>
 
-#include "cli/broadcast.hpp"
-#include "inlay/host/operand.hpp"
+#include "arrays/systems.hpp"
 #include "npy/reader.hpp"
 
 namespace inlay::cli {
 
-class Systems {
+using detail::i64;
+
+class Systems : public arrays::Systems {
  public:
   /// Throws Error, with both shapes, if the arrays pose no systems.
   Systems(const npy::Header& a, const npy::Header& b);
 
-  /// In C order. Its bytes do not overflow.
-  const npy::Header& result() const { return result_; }
-
-  i64 order() const { return a_.layout.rows; }
-  i64 right_hand_sides() const { return b_.layout.cols; }
-  /// 0 if the result is empty.
-  i64 count() const { return count_; }
   /// Whether one matrix serves several systems.
-  bool shares_matrix() const { return count_ > 1 && a_.count == 1; }
+  bool shares_matrix() const { return count() > 1 && a_.count == 1; }
 
   /// Where a system is along the batch axes.
-  npy::Shape index_of(i64 item) const;
+  npy::Shape index_of(i64 item) const { return arrays::index_of(axes(), item); }
 
   /// The matrices or the right-hand sides of some systems, in the result's dtype, as a tight row-major batch
   /// that may be overwritten. It lies in the array where that is possible, and otherwise in `copy`.
@@ -42,12 +36,9 @@ class Systems {
     bool is_copied = false;
   };
 
-  detail::Operand items_of(const Input& input, const npy::Array& array, i64 Offsets::*offset, i64 first,
-                           i64 count, npy::Buffer& copy) const;
+  detail::Operand items_of(const Input& input, const npy::Array& array, i64 arrays::Offsets::*offset,
+                           i64 first, i64 count, npy::Buffer& copy) const;
 
-  npy::Header result_;
-  std::vector<BatchAxis> axes_;
-  i64 count_ = 0;
   Input a_;
   Input b_;
 };

@@ -1,4 +1,4 @@
-inlay_add_test(matmul_test matmul_test.cpp LIBRARIES inlay_cli_support inlay_reference)
+inlay_add_test(matmul_test matmul_test.cpp LIBRARIES inlay_arrays inlay_reference)
 
 # The first python3 on the path may not be the one that the system's NumPy is for.
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)

@@ -1,5 +1,5 @@
 // However a product is cut into pieces, they tile the result in order.
-#include "cli/matmul.hpp"
+#include "arrays/matmul.hpp"
 
 #include <gtest/gtest.h>
 
@@ -9,7 +9,7 @@
 
 #include "reference/element.hpp"
 
-namespace inlay::cli {
+namespace inlay::arrays {
 namespace {
 
 using detail::GemmProblem;
@@ -84,4 +84,4 @@ TEST(Matmul, OffsetsPass32Bits) {
 }
 
 }  // namespace
-}  // namespace inlay::cli
+}  // namespace inlay::arrays

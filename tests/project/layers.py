@@ -19,7 +19,20 @@ DEVICE = [
     "inlay.cuh",
 ]
 OPT_IN = ["launch.cuh", "pipeline.cuh", "emulation.cuh", "dx_host.cuh", "dx.cuh", "interop", "compat"]
-SOURCE = ["text", "cuda", "jit", "cpu", "host", "npy", "reference", "mathdx", "lua", "cli"]
+SOURCE = [
+    "text",
+    "cuda",
+    "jit",
+    "cpu",
+    "host",
+    "npy",
+    "arrays",
+    "reference",
+    "mathdx",
+    "lua",
+    "python",
+    "cli",
+]
 
 # These include no standard or CUDA header, each of which would cost every user compile time.
 SELF_CONTAINED = {f"include/inlay/{name}" for name in DEVICE}

@@ -4,11 +4,9 @@
 #include <functional>
 #include <vector>
 
-#include "cli/broadcast.hpp"
-#include "inlay/host/operand.hpp"
-#include "npy/header.hpp"
+#include "arrays/broadcast.hpp"
 
-namespace inlay::cli {
+namespace inlay::arrays {
 
 /// How large a piece should be. A piece has at least one row of the result.
 struct PieceLimits {
@@ -19,7 +17,7 @@ struct PieceLimits {
 class Matmul {
  public:
   /// Throws Error, with both shapes, if the arrays cannot be multiplied.
-  Matmul(const npy::Header& a, const npy::Header& b);
+  Matmul(const Strided& a, const Strided& b);
 
   /// In C order. Its bytes do not overflow.
   const npy::Header& result() const { return result_; }
@@ -33,21 +31,24 @@ class Matmul {
   /// Calls `compute` for consecutive parts of the result, the first being the largest. The parts depend on
   /// the shapes and `limits` alone. Each problem's c is tight and row-major, and needs its type and data
   /// filled in. An empty result has one empty piece.
-  void for_each_piece(const detail::Operand& a, const detail::Operand& b, PieceLimits limits,
+  void for_each_piece(const Operand& a, const Operand& b, PieceLimits limits,
                       const std::function<void(detail::GemmProblem&)>& compute) const;
 
+  /// The same in the fewest products, which write `c`, the whole result. An empty result has one empty
+  /// product.
+  void for_each_product(const Operand& a, const Operand& b, const Operand& c,
+                        const std::function<void(const detail::GemmProblem&)>& compute) const;
+
  private:
-  void add_axis(BatchAxis axis);
   void fold_batch_into_rows();
 
   npy::Header result_;
-  detail::Operand a_;  ///< The layout of one matrix.
-  detail::Operand b_;
-  std::vector<BatchAxis> outer_;  ///< Looped over, the slowest first.
-  BatchAxis inner_;               ///< The batch of each product.
+  Operand a_;  ///< The layout of one matrix.
+  Operand b_;
+  std::vector<BatchAxis> axes_;  ///< Merged.
 };
 
 /// Packs `count` integers of `width` bytes into bools at the front of `data`.
 void counts_to_bools(char* data, i64 count, i64 width);
 
-}  // namespace inlay::cli
+}  // namespace inlay::arrays
