@@ -69,6 +69,14 @@ i64 count_of(std::span<const BatchAxis> axes) {
   return count;
 }
 
+std::size_t longest_of(std::span<const BatchAxis> axes) {
+  std::size_t longest = 0;
+  for (std::size_t i = 1; i < axes.size(); ++i) {
+    if (axes[i].count >= axes[longest].count) longest = i;
+  }
+  return longest;
+}
+
 npy::Shape index_of(std::span<const BatchAxis> axes, i64 index) {
   npy::Shape places(axes.size());
   for (std::size_t axis = axes.size(); axis-- > 0; index /= axes[axis].count)

@@ -52,6 +52,9 @@ std::vector<BatchAxis> merged(std::span<const BatchAxis> axes);
 
 i64 count_of(std::span<const BatchAxis> axes);
 
+/// The index of the last axis that no other is longer than.
+std::size_t longest_of(std::span<const BatchAxis> axes);
+
 struct Offsets {
   i64 a = 0;
   i64 b = 0;
@@ -74,10 +77,7 @@ struct Run {
 /// Calls `take` with runs along the longest axis, which cover every item once. No axis may be empty.
 template <class Take>
 void for_each_run(std::span<const BatchAxis> axes, const Take& take) {
-  std::size_t longest = 0;
-  for (std::size_t i = 1; i < axes.size(); ++i) {
-    if (axes[i].count >= axes[longest].count) longest = i;
-  }
+  const std::size_t longest = longest_of(axes);
   const i64 step = count_of(axes.subspan(longest + 1));
   for (i64 run = 0, runs = count_of(axes) / axes[longest].count; run < runs; ++run) {
     const i64 first = run / step * step * axes[longest].count + run % step;

@@ -23,6 +23,7 @@ Matmul::Matmul(const Strided& a, const Strided& b) {
     throw refusal(detail::text("the inner dimensions {} and {} differ", a_.cols, b_.rows));
 
   const std::vector<BatchAxis> axes = broadcast({a, 2}, {b, 2}, refusal);
+  result_.shape.reserve(axes.size() + 2);
   for (const BatchAxis& axis : axes) result_.shape.push_back(axis.count);
   if (a.shape.size() > 1) result_.shape.push_back(a_.rows);
   if (b.shape.size() > 1) result_.shape.push_back(b_.cols);

@@ -30,6 +30,7 @@ Systems::Systems(const Strided& a, const Strided& b, bool has_vectors, const cha
   result_.dtype = solved_dtype(a.dtype, b.dtype);
   a_.type = b_.type = result_.dtype.type();
   axes_ = broadcast({a, 2}, right, [&](const std::string& cause) { return refusal(cause + remark); });
+  result_.shape.reserve(axes_.size() + 2);
   for (const BatchAxis& axis : axes_) result_.shape.push_back(axis.count);
   result_.shape.push_back(order());
   if (!has_vectors) result_.shape.push_back(right_hand_sides());

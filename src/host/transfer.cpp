@@ -11,7 +11,7 @@ namespace inlay::detail {
 namespace {
 
 /// Elements with gaps pass through a host buffer of at most this size.
-constexpr i64 piece_bytes = i64{4} << 20;
+constexpr i64 bounce_bytes = i64{4} << 20;
 
 enum class Direction { to_device, to_host };
 
@@ -85,7 +85,7 @@ void transfer(Direction direction, const Operand& host, void* device, cuda::Stre
   const i64 total = x.rows * x.cols * x.batch;
   if (total == x.rows && x.row_stride == 1) return copy(start_of(x, 0), 0, total);
 
-  const i64 step = std::min(total, piece_bytes / bytes);
+  const i64 step = std::min(total, bounce_bytes / bytes);
   const auto piece = std::make_unique_for_overwrite<std::byte[]>(step * bytes);
   for (i64 first = 0; first < total; first += step) {
     const i64 count = std::min(step, total - first);

@@ -21,8 +21,7 @@ struct Entry {
   Kind kind;
   detail::Type type;
   std::string_view name;
-
-  Dtype dtype() const { return {kind, type.bytes()}; }
+  Dtype dtype = {kind, type.bytes()};
 };
 
 constexpr std::array<Entry, 14> entries{{
@@ -79,7 +78,7 @@ Descr parse_descr(std::string_view text) {
   const std::string_view code = text.substr(has_order ? 1 : 0);
   const bool swapped = text.find_first_of("<>") == 0 && text[0] != native_order;
   for (const Entry& entry : entries) {
-    if (code == code_of(entry.dtype())) return {entry.dtype(), swapped && entry.type.bytes() > 1};
+    if (code == code_of(entry.dtype)) return {entry.dtype, swapped && entry.type.bytes() > 1};
   }
   const auto [contents, remedy] = explain(code);
   throw Error(detail::text("holds {} (dtype {}): {}", contents, quote(text.substr(0, 20)), remedy));

@@ -71,14 +71,6 @@ std::string format_shape(const Shape& shape) {
   return detail::text("({}{})", text, shape.size() == 1 ? "," : "");
 }
 
-std::optional<i64> array_bytes(const Shape& shape, Dtype dtype) {
-  i64 bytes = dtype.bytes;
-  for (const i64 extent : shape) {
-    if (extent != 0 && __builtin_mul_overflow(bytes, extent, &bytes)) return std::nullopt;
-  }
-  return std::ranges::count(shape, 0) > 0 ? 0 : bytes;
-}
-
 Shape Header::strides() const {
   Shape strides(shape.size());
   i64 stride = 1;

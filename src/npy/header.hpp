@@ -17,7 +17,15 @@ std::string format_shape(const Shape& shape);
 
 /// The bytes in an array, or nothing if they overflow. As in NumPy, a zero extent excuses none of the others,
 /// so no stride can overflow either.
-std::optional<i64> array_bytes(const Shape& shape, Dtype dtype);
+inline std::optional<i64> array_bytes(const Shape& shape, Dtype dtype) {
+  i64 bytes = dtype.bytes;
+  bool is_empty = false;
+  for (const i64 extent : shape) {
+    is_empty = is_empty || extent == 0;
+    if (extent != 0 && __builtin_mul_overflow(bytes, extent, &bytes)) return std::nullopt;
+  }
+  return is_empty ? 0 : bytes;
+}
 
 struct Header {
   Dtype dtype;

@@ -25,8 +25,14 @@ if(INLAY_WITH_CUDA)
   inlay_own_target(fake_cuda)
 
   # The doubles are linked ahead of inlay_internal, so the real own_gemm.cpp and own_solve.cpp stay in the archive.
-  inlay_add_test(host_fake_test fake_test.cpp fake/own_kernels.cpp
+  add_library(fake_kernels OBJECT fake/own_kernels.cpp)
+  target_link_libraries(fake_kernels PUBLIC inlay_source fake_cuda)
+  target_include_directories(fake_kernels PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_options(fake_kernels PRIVATE -O0)
+  set_target_properties(fake_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  inlay_own_target(fake_kernels)
+  inlay_add_test(host_fake_test fake_test.cpp
                  emulated_fake_test.cpp
-                 LIBRARIES host_suite host_gpu_suite fake_cuda inlay_internal)
+                 LIBRARIES host_suite host_gpu_suite fake_kernels inlay_internal)
   inlay_add_test(host_warm_test warm_test.cpp LIBRARIES fake_cuda inlay_internal)
 endif()

@@ -7,6 +7,7 @@
 #include "cuda/kernel.hpp"
 #include "cuda/memory.hpp"
 #include "host/fake/machine.hpp"
+#include "host/item_passes.hpp"
 #include "jit/compiler.hpp"
 
 namespace {
@@ -64,6 +65,17 @@ TEST(WarmCall, OfASolverAllocatesNothingAndCompilesNothing) {
   EXPECT_EQ(allocations, before);
   EXPECT_EQ(fake::state().launches, launches + 1);
   EXPECT_EQ(fake::state().waits, 0);
+}
+
+TEST(Kernels, OfThePassesAroundASolverCompile) {
+  const int launches = fake::state().launches;
+  const Operand info{{Real::int32}, nullptr, 1, 1, 1, 1, 5, 2};
+  const Operand floats{{Real::fp32}, nullptr, 3, 3, 1, 3, i64{1} << 30, 9};
+  const Operand complexes{{Real::fp64, true}, nullptr, 3, 3, 1, 3, 5, 9};
+  for (const Operand& x : {info, floats}) copy_items(Context(0), x, x);
+  find_zero_pivots(Context(0), complexes, info);
+  void_failures(Context(0), info, complexes, nullptr);
+  EXPECT_EQ(fake::state().launches, launches + 4);
 }
 
 TEST(Kernels, AreCompiledOnceAndLoadedOnEachDevice) {

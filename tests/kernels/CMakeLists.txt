@@ -1,3 +1,3 @@
-inlay_add_device_test(kernels_test fused_kernels_test.cu gemm_kernels_test.cu)
+inlay_add_device_test(kernels_test around_solve_test.cu fused_kernels_test.cu gemm_kernels_test.cu)
 inlay_add_test(kernel_plan_test plan_test.cpp solve_plan_test.cpp tiles_test.cpp LIBRARIES inlay_internal)
 inlay_add_kernel_checks(fused_resources.cu ARCHITECTURES 75 90a)

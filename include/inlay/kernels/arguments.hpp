@@ -37,6 +37,21 @@ struct SystemArguments {
   void* scratch;  ///< For each item of `inverse`, n + 1 columns of n.
 };
 
+enum class ItemPass { copy, find_zero_pivot, void_if_failed };
+
+inline constexpr int item_pass_threads = 256;
+inline constexpr int copied_by_a_thread = 8;
+
+struct ItemPassArguments {
+  KernelOperand from;
+  KernelOperand to;
+  i64 rows;
+  i64 cols;
+  i64 batch;
+  Needed part;
+  int* flag;
+};
+
 /// What is added to alpha times the product.
 enum class Addend { nothing, output, bias_of_row, bias_of_col };
 

@@ -100,10 +100,6 @@ i64 line_alignment(const Operand& operand) {
   return std::gcd(leading * operand.type.bytes(), i64{line_bytes});
 }
 
-KernelOperand argument(const Operand& operand) {
-  return {operand.data, operand.row_stride, operand.col_stride, operand.batch_stride};
-}
-
 KernelScalar argument(const Scalar& scalar, Type type) {
   KernelScalar result{};
   visit(type, [&]<class T>(Identity<T>) {

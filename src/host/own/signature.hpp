@@ -45,7 +45,9 @@ OperandSignature signature_of(const Operand& operand, Real value, bool in_blocks
 /// The bytes, up to a line of the cache, that the distance between its columns (or rows) is a multiple of.
 i64 line_alignment(const Operand& operand);
 
-KernelOperand argument(const Operand& operand);
+inline KernelOperand argument(const Operand& operand) {
+  return {operand.data, operand.row_stride, operand.col_stride, operand.batch_stride};
+}
 KernelScalar argument(const Scalar& scalar, Type type);
 
 }  // namespace inlay::detail

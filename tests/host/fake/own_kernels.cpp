@@ -9,6 +9,7 @@
 #include "cuda/memory.hpp"
 #include "host/fake/machine.hpp"
 #include "host/finish_sums.hpp"
+#include "host/item_passes.hpp"
 #include "host/operands.hpp"
 #include "host/overlap.hpp"
 #include "host/own_emulated.hpp"
@@ -95,6 +96,24 @@ void own_solve(const SolveProblem& problem, cuda::Device& device, cuda::StreamHa
     SolveProblem seen = problem;
     for (Operand* x : {&seen.a, &seen.pivots, &seen.b, &seen.info}) *x = resolved(*x, *array++);
     cpu::solve(seen);
+  });
+}
+
+void own_item_pass(ItemPass pass, Type type, const ItemPassArguments& arguments, cuda::Device& device,
+                   cuda::StreamHandle stream) {
+  if (fake::current_device() != device.ordinal()) throw Error("the device's context is not current");
+  ++fake::state().launches;
+  fake::enqueue(stream, [=] {
+    ItemPassArguments seen = arguments;
+    const auto resolve = [&](KernelOperand& x, bool is_info) {
+      x.data =
+          resolve_elements({is_info ? Type{Real::int32} : type, x.data, is_info ? 1 : seen.rows,
+                            is_info ? 1 : seen.cols, x.row_stride, x.col_stride, seen.batch, x.batch_stride});
+    };
+    resolve(seen.from, pass == ItemPass::void_if_failed);
+    resolve(seen.to, pass == ItemPass::find_zero_pivot);
+    if (seen.flag != nullptr) seen.flag = static_cast<int*>(fake::resolve(seen.flag, sizeof(int)));
+    run_item_pass(pass, type, seen);
   });
 }
 
