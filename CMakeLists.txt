@@ -5,6 +5,7 @@ project(inlay VERSION 0.1.0 LANGUAGES CXX
 include(GNUInstallDirs)
 include(cmake/options.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/python.cmake)
 include(cmake/unity.cmake)
 include(cmake/targets.cmake)
 
@@ -28,6 +29,10 @@ endif()
 if(INLAY_WITH_HOST)
   include(cmake/host.cmake)
   inlay_add_folders(src/text src/cpu src/cuda src/jit src/host src/npy src/arrays src/reference src/cli)
+endif()
+
+if(INLAY_WITH_PYTHON)
+  inlay_add_folders(src/python)
 endif()
 
 if(INLAY_INSTALL)

@@ -19,6 +19,7 @@ run:
 
 test:
 	@scripts/install-packages test
+	@scripts/install-python-tools || echo "Going on without build/python-tools."
 	$(configure)
 	cmake --build --preset $(PRESET) --parallel $(JOBS)
 	ctest --preset $(PRESET) --parallel $(JOBS)
