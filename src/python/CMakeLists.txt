@@ -4,7 +4,7 @@
 # The package in <folder>/inlay. The libraries are linked ahead of the host library.
 function(inlay_add_python_package target folder)
   nanobind_add_module(${target} STABLE_ABI NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE ${PROJECT_BINARY_DIR}/empty.cpp)
-  target_link_libraries(${target} PRIVATE inlay_python_objects ${ARGN} inlay_arrays inlay_internal)
+  target_link_libraries(${target} PRIVATE inlay_python_objects ${ARGN} inlay_arrays)
   target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${folder}/inlay)
   file(MAKE_DIRECTORY ${folder}/inlay)
