@@ -3,12 +3,12 @@
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 
-run install: PRESET ?= release
+run install package: PRESET ?= release
 test lint: PRESET ?= dev
 
 configure = cmake --preset $(PRESET) $(if $(INLAY_CUDA),-DINLAY_CUDA=$(INLAY_CUDA))
 
-.PHONY: run test lint install
+.PHONY: run test lint install package
 .NOTPARALLEL:
 
 run:
@@ -34,3 +34,8 @@ install:
 	$(configure)
 	cmake --build --preset $(PRESET) --parallel $(JOBS)
 	cmake --install build/$(PRESET) --prefix "$(PREFIX)"
+
+package:
+	@scripts/install-packages package
+	$(configure)
+	cmake --build --preset $(PRESET) --parallel $(JOBS) --target package

@@ -1,6 +1,6 @@
 # One suite, which each program below instantiates for its backends.
 foreach(part IN ITEMS "suite;harness.cpp;layers.cpp;products.cpp;pitfalls.cpp;solve_harness.cpp;solvers.cpp"
-                      "gpu_suite;memories.cpp")
+                      "gpu_suite;memories.cpp;soak.cpp")
   list(POP_FRONT part name)
   add_library(host_${name} OBJECT ${part})
   target_link_libraries(host_${name} PUBLIC inlay_reference GTest::gtest)
@@ -8,6 +8,7 @@ foreach(part IN ITEMS "suite;harness.cpp;layers.cpp;products.cpp;pitfalls.cpp;so
   target_compile_options(host_${name} PRIVATE -O1)
   inlay_own_target(host_${name})
 endforeach()
+inlay_leave_unoptimised(memories.cpp soak.cpp)
 
 inlay_add_test(host_test choice_test.cpp cpu_test.cpp overlap_test.cpp solve_cpu_test.cpp validate_test.cpp
                LIBRARIES host_suite inlay_internal)
@@ -17,6 +18,8 @@ if(INLAY_WITH_CUDA)
   inlay_add_test(host_gpu_test gpu_test.cpp sweep_gpu_test.cpp tiles_gpu_test.cpp
                  emulated_gpu_test.cpp emulated_guard_gpu_test.cpp emulated_harness.cpp GPU
                  LIBRARIES host_suite host_gpu_suite inlay_internal CUDA::cudart_static)
+
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE_DIR}/serial.cmake)
 
   add_library(fake_cuda SHARED fake/cublas.cpp fake/driver.cpp)
   target_link_libraries(fake_cuda PRIVATE inlay_source)

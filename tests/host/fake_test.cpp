@@ -5,6 +5,7 @@
 #include <random>
 
 #include "host/fake/machine.hpp"
+#include "host/soak.hpp"
 #include "host/solve_harness.hpp"
 
 namespace inlay::test {
@@ -49,6 +50,10 @@ void expect_runs_on(const Case& given, Backend backend, const std::string& reaso
 void expect_refusal(const Case& given, Backend backend, const std::string& start) {
   const std::string error = error_of([&] { expect_right(Context(), backend, given); });
   EXPECT_TRUE(error.starts_with(start)) << error;
+}
+
+INLAY_ISOLATED_TEST(Threads, Soak) {
+  soak({0.05, 32, std::size_t{4} << 20, [] { return machine.used_bytes; }});
 }
 
 INLAY_ISOLATED_TEST(Missing, Driver) {

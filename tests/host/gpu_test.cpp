@@ -2,6 +2,8 @@
 #include <cuda_runtime_api.h>
 
 #include <array>
+#include <cstdint>
+#include <cstdlib>
 #include <optional>
 #include <thread>
 #include <vector>
@@ -9,6 +11,7 @@
 #include "host/harness.hpp"
 #include "host/operands.hpp"
 #include "host/runtime_stream.hpp"
+#include "host/soak.hpp"
 #include "host/solve_harness.hpp"
 #include "reference/judge.hpp"
 
@@ -174,6 +177,27 @@ TEST_F(Gpu, ExhaustedMemoryIsAnErrorThatLeavesTheGpuUsable) {
     EXPECT_TRUE(error.starts_with(start)) << error;
   }
   expect_right(Context(), Backend::inlay, {});
+}
+
+TEST_F(Gpu, Soak) {
+  const char* const length = std::getenv("INLAY_SOAK_SECONDS");
+  char* end = nullptr;
+  const double seconds = length != nullptr ? std::strtod(length, &end) : 20;
+  ASSERT_TRUE(length == nullptr || (*end == '\0' && seconds > 0 && seconds < 1e7))
+      << "INLAY_SOAK_SECONDS is '" << length << "', but must be a positive number";
+  cuda::Device& device = cuda::Device::get(0);
+  const auto used_bytes = [&] {
+    std::uint64_t kept = 0;
+    std::uint64_t lent = 0;
+    if (device.pool() != nullptr) {
+      EXPECT_EQ(cudaMemPoolGetAttribute(device.pool(), cudaMemPoolAttrReservedMemCurrent, &kept),
+                cudaSuccess);
+      EXPECT_EQ(cudaMemPoolGetAttribute(device.pool(), cudaMemPoolAttrUsedMemCurrent, &lent), cudaSuccess);
+    }
+    EXPECT_EQ(lent, 0U);
+    return device.facts().memory_bytes - device.free_bytes() - kept;
+  };
+  soak({seconds, 1024, std::size_t{128} << 20, used_bytes});
 }
 
 /// Takes all the memory that the device and its pool have left, down to pieces of 4 KiB.
