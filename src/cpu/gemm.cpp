@@ -5,6 +5,7 @@
 #include <string>
 
 #include "cpu/schedule.hpp"
+#include "cpu/strips.hpp"
 #include "cpu/team.hpp"
 
 namespace inlay::detail::cpu {
@@ -27,6 +28,7 @@ class Product final : public Job {
                         families.dot_products.geometry, threads)),
         schedule_(make_schedule(plan_, problem.c.batch, threads)),
         buffers_(buffers_for(plan_, schedule_)),
+        families_(families),
         family_(plan_.dot_products ? families.dot_products : families.outer_products),
         alpha_(problem.alpha.as<Word>()),
         beta_(problem.beta.as<Word>()),
@@ -51,12 +53,20 @@ class Product final : public Job {
     bool is_last;
   };
 
+  typename Family<Word>::Kernel choose_whole_kernel() const {
+    if (plan_.a.packer == nullptr) return nullptr;
+    if (plan_.b.depth_stride == 1) return family_.whole_by_columns;
+    return plan_.b.packer != nullptr ? family_.whole_by_panel : nullptr;
+  }
+
   void run(i64 index, std::byte* workspace) const noexcept override {
     const auto [items, rows, cols] = schedule_.task(index);
-    Tile<Word> tile{};
+    Tile<Word> tile;
     tile.a_stride = plan_.dot_products ? plan_.a.lane_stride : plan_.a.depth_stride;
     tile.b_row_stride = plan_.b.depth_stride;
     tile.b_col_stride = plan_.b.lane_stride;
+
+    if (plan_.in_place) return multiply_in_place(items, rows, cols, tile);
 
     for (i64 item = items.first; item < items.first + items.count; ++item) {
       const std::byte* const a = item_of(problem_.a, plan_.a.element_bytes, item);
@@ -83,6 +93,27 @@ class Product final : public Job {
     }
   }
 
+  void multiply_in_place(Span items, Span rows, Span cols, Tile<Word>& tile) const {
+    const auto step = [](const Operand& x) {
+      return x.batch == 1 ? 0 : x.batch_stride * (x.type.complex ? 2 : 1);
+    };
+    tile.depth = plan_.depth;
+    tile.alpha = alpha_;
+    tile.beta = beta_;
+    tile.c_stride = c_col_stride();
+    tile.items = {1, step(problem_.a), step(problem_.b), step(problem_.c), plan_.items_ahead};
+    const i64 dot_rows = rows.first + rows.count == plan_.rows ? plan_.dot_rows : 0;
+    const Strips strips(families_, rows.count - dot_rows, dot_rows, cols.count);
+    for (i64 item = items.first, end = item + items.count; item < end; item += tile.items.count) {
+      tile.items.count = min(plan_.items_at_once, end - item);
+      tile.a = fetch(plan_.a, item_of(problem_.a, plan_.a.element_bytes, item), rows, {}, nullptr);
+      tile.b = fetch(plan_.b, item_of(problem_.b, plan_.b.element_bytes, item), cols, {}, nullptr);
+      tile.c =
+          reinterpret_cast<Word*>(output_at(item_of(problem_.c, c_bytes_, item), rows.first, cols.first));
+      strips.multiply(tile);
+    }
+  }
+
   /// A block of an input, in place or packed into `buffer`.
   const Word* fetch(const Input& input, const std::byte* item, Span lanes, Span depth,
                     std::byte* buffer) const {
@@ -98,6 +129,8 @@ class Product final : public Job {
     return reinterpret_cast<const Word*>(buffer);
   }
 
+  i64 c_col_stride() const { return problem_.c.col_stride * (1 << row_shift_); }
+
   std::byte* output_at(std::byte* c, i64 row, i64 col) const {
     return c + ((row >> row_shift_) * problem_.c.row_stride + col * problem_.c.col_stride) * c_bytes_;
   }
@@ -108,24 +141,21 @@ class Product final : public Job {
     const int vector_shift = std::countr_zero(static_cast<unsigned>(whole.lanes));
     const bool writes_c = block.is_last && plan_.store == nullptr;
     const i64 sums_step = block.is_first && block.is_last ? 0 : whole.rows * whole.cols;
-    const i64 run_step = tile.b_row_stride == 1 ? tile.b_col_stride : tile.depth;
     tile.alpha = writes_c ? alpha_ : 1;
     tile.beta = writes_c ? beta_ : 0;
-    tile.c_stride = writes_c ? problem_.c.col_stride * (1 << row_shift_) : whole.rows;
+    tile.c_stride = plan_.dot_products ? 1 : writes_c ? c_col_stride() : whole.rows;
 
     Word* sums = block.sums;
     for (i64 j = 0; j < block.cols; j += whole.cols) {
       const i64 cols = min<i64>(whole.cols, block.cols - j);
       tile.b = block.b + j * plan_.b.tile_step;
-      // Each of the first tiles prefetches one column's worth of the next part of B.
-      const i64 runs = min<i64>(whole.cols, block.cols - j - cols);
-      for (i64 i = 0, run = 0; i < block.rows; i += whole.rows, ++run, sums += sums_step) {
-        tile.upcoming = run < runs ? tile.b + whole.cols * plan_.b.tile_step + run * run_step : tile.b;
+      for (i64 i = 0; i < block.rows; i += whole.rows, sums += sums_step) {
         tile.rows = static_cast<int>(min<i64>(whole.rows, block.rows - i));
         tile.a = block.a + i * plan_.a.tile_step;
         tile.earlier = block.is_first ? nullptr : sums;
         tile.c = writes_c ? reinterpret_cast<Word*>(block.c) + i + j * tile.c_stride : sums;
-        family_.kernels[(tile.rows - 1) >> vector_shift][cols - 1](tile);
+        const bool is_whole = whole_kernel_ != nullptr && tile.rows == whole.rows && cols == whole.cols;
+        (is_whole ? whole_kernel_ : family_.kernels[(tile.rows - 1) >> vector_shift][cols - 1])(tile);
         if (block.is_last && !writes_c) {
           plan_.store(problem_, {tile.rows >> row_shift_, cols, sums, whole.rows >> row_shift_,
                                  output_at(block.c, i, j), block.first_row + i, block.first_col + j});
@@ -139,7 +169,9 @@ class Product final : public Job {
   Plan plan_;
   Schedule schedule_;
   Buffers buffers_;
+  const Families<Word>& families_;
   const Family<Word>& family_;
+  typename Family<Word>::Kernel whole_kernel_ = choose_whole_kernel();
   Word alpha_;
   Word beta_;
   i64 c_bytes_;

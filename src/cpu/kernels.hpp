@@ -9,13 +9,23 @@
 #include <tuple>
 
 #include "cpu/machine.hpp"
+#include "cpu/pack.hpp"
 
 namespace inlay::detail::cpu {
 
 inline constexpr int cache_line = 64;
 
+/// A run of items of a batch.
+struct Items {
+  i64 count = 1;
+  i64 a = 0;  ///< Words from one item to the next.
+  i64 b = 0;
+  i64 c = 0;
+  i64 ahead = 0;  ///< How many items ahead to prefetch, or 0.
+};
+
 /// c = alpha·(a·b + earlier) + beta·c on one tile. Nothing outside the tile's rows is read or written, and an
-/// element's bits do not depend on its place in the tile. The rows of `earlier` and `c` are adjacent.
+/// element's bits do not depend on its place in the tile. The rows of `earlier` are adjacent.
 template <class Word>
 struct Tile {
   int rows;
@@ -25,31 +35,46 @@ struct Tile {
   const Word* b;
   i64 b_row_stride;  ///< 1 for dot products.
   i64 b_col_stride;
-  const Word* earlier;  ///< Null, or partial sums whose columns are Geometry::rows apart. It may equal c.
+  const Word* earlier =
+      nullptr;  ///< Null, or partial sums whose columns are Geometry::rows apart. It may equal c.
   Word* c;
-  i64 c_stride;
+  i64 c_stride;  ///< Between columns. For dot products, between rows.
   Word alpha;
-  Word beta;             ///< If it is 0, c is not read.
-  const Word* upcoming;  ///< `depth` words that a later tile reads, and that are worth prefetching.
+  Word beta;  ///< If it is 0, c is not read.
+
+  // Without earlier sums, one call of an outer product's Family::kernels can do many tiles of one size: those
+  // that fill these columns of a strip, in each of the items. b and c point at the first of them.
+  i64 first_col = 0;
+  i64 end_col = 0;
+  Items items;
 };
 
 struct Geometry {
   int lanes;  ///< Rows to a vector.
   int rows;   ///< Of a whole tile.
   int cols;
-  int depth;  ///< The most terms that are best summed in one pass.
+  int depth;               ///< The most terms that are best summed in one pass.
+  int in_place_bytes = 0;  ///< The largest operands that the kernels read faster than they could be packed.
+  Packer copy = nullptr;   ///< Null, or a fast packer of adjacent words into panels of a whole tile's rows.
 };
 
 /// Kernels for every size of tile up to the whole one.
 template <class Word>
 struct Family {
-  static constexpr int max_vectors = 4;
+  static constexpr int max_vectors = 5;
   static constexpr int max_cols = 8;
   using Kernel = void (*)(const Tile<Word>&);
   using Kernels = std::array<Kernel, max_cols>;
 
   Geometry geometry;
   std::array<Kernels, max_vectors> kernels;  ///< By vectors − 1, then by columns − 1.
+  std::array<int, max_vectors> widths;       ///< The most columns that have a kernel, by vectors − 1.
+  int vectors;                               ///< The most vectors that have one.
+
+  /// For one whole tile of a packed a. Nearly all of a large product runs in these, so they prefetch, and
+  /// their strides are compiled in. Integers and dot products have none.
+  Kernel whole_by_columns;  ///< b's rows are adjacent.
+  Kernel whole_by_panel;    ///< b is a packed panel.
 };
 
 template <class Word>

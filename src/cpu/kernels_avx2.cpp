@@ -1,4 +1,4 @@
-// Kernels for AVX2 with FMA. A tile's sums take 12 of the 16 registers.
+// Kernels for AVX2 with FMA. A tile's sums take up to 12 of the 16 registers.
 #include "cpu/kernels.hpp"
 
 #if defined(__x86_64__)
@@ -14,8 +14,10 @@ template <class T>
 struct Avx2 {
   using Word = T;
   using Vector [[gnu::vector_size(32)]] = T;
-  static constexpr int vectors = 2;
-  static constexpr int cols = 6;
+  static constexpr auto widths = widths_for<T, 8, 6, 4>();
+  static constexpr int vectors = is_integer<T> ? 2 : 3;
+  static constexpr int cols = widths[vectors - 1];
+  static constexpr int in_place_bytes = 96 << 10;
   static constexpr int depth = 2048 / sizeof(T);
 
   /// In 32-bit lanes, whatever T is.
@@ -50,14 +52,16 @@ struct Avx2 {
     if (sizeof(T) == 4 && (mask.count & 1) != 0) std::memcpy(to, &rest, 4);
   }
 
+  /// In assembly, or GCC reorders the products and then runs out of registers.
   INLAY_SIMD_FN Vector multiply_add(Vector a, Vector b, Vector c) {
     if constexpr (is_same<T, float>) {
-      return _mm256_fmadd_ps(a, b, c);
+      asm volatile("vfmadd231ps %2, %1, %0" : "+x"(c) : "x"(a), "x"(b));
     } else if constexpr (is_same<T, double>) {
-      return _mm256_fmadd_pd(a, b, c);
+      asm volatile("vfmadd231pd %2, %1, %0" : "+x"(c) : "x"(a), "x"(b));
     } else {
-      return a * b + c;
+      c += a * b;
     }
+    return c;
   }
 };
 

@@ -1,4 +1,4 @@
-// Kernels for AVX-512. A tile's sums take 24 of the 32 registers.
+// Kernels for AVX-512. A tile's sums take up to 25 of the 32 registers.
 #include "cpu/kernels.hpp"
 
 #if defined(__x86_64__)
@@ -15,8 +15,10 @@ struct Avx512 {
   using Word = T;
   using Vector [[gnu::vector_size(64)]] = T;
   using Mask = __mmask16;  ///< In 32-bit lanes, whatever T is.
-  static constexpr int vectors = 3;
-  static constexpr int cols = 8;
+  static constexpr auto widths = widths_for<T, 8, 8, 8, 6, 5>();
+  static constexpr int vectors = is_integer<T> ? 2 : 4;
+  static constexpr int cols = widths[vectors - 1];
+  static constexpr int in_place_bytes = 320 << 10;
   static constexpr int depth = sizeof(T) == 4 ? 512 : 384;
 
   INLAY_SIMD_FN Mask first(i64 words) { return static_cast<Mask>((1U << (words * sizeof(T) / 4)) - 1); }
@@ -25,14 +27,16 @@ struct Avx512 {
 
   INLAY_SIMD_FN void store(T* to, Vector x, Mask mask) { _mm512_mask_storeu_ps(to, mask, __m512(x)); }
 
+  /// In assembly, or GCC reorders the products and then runs out of registers.
   INLAY_SIMD_FN Vector multiply_add(Vector a, Vector b, Vector c) {
     if constexpr (is_same<T, float>) {
-      return _mm512_fmadd_ps(a, b, c);
+      asm volatile("vfmadd231ps %2, %1, %0" : "+v"(c) : "v"(a), "v"(b));
     } else if constexpr (is_same<T, double>) {
-      return _mm512_fmadd_pd(a, b, c);
+      asm volatile("vfmadd231pd %2, %1, %0" : "+v"(c) : "v"(a), "v"(b));
     } else {
-      return a * b + c;
+      c += a * b;
     }
+    return c;
   }
 };
 

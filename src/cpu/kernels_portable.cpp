@@ -19,8 +19,10 @@ struct Portable {
   using Vector [[gnu::vector_size(16)]] = T;
   using Mask = int;
   static constexpr int lanes = 16 / sizeof(T);
-  static constexpr int vectors = 3;
-  static constexpr int cols = 3;
+  static constexpr auto widths = widths_for<T, 3, 3, 3>();
+  static constexpr int vectors = widths.size();
+  static constexpr int cols = widths[vectors - 1];
+  static constexpr int in_place_bytes = 32 << 10;
   static constexpr int depth = 256;
 
   INLAY_SIMD_FN Mask first(i64 count) { return static_cast<int>(count); }

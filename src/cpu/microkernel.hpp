@@ -1,236 +1,161 @@
-// The microkernels, written once for every instruction set.
-//
-// A kernels_*.cpp defines INLAY_TARGET as its target attribute, includes this file and supplies `Simd`:
-//
-//   Word, Vector, Mask   the types
-//   vectors, cols        the size of a whole tile; depth: see Geometry
-//   first(count)         a mask of the first `count` lanes, at least one
-//   load, store          under a mask; a masked lane touches no memory and loads as zero
-//   multiply_add
-//
-// Only functions that carry the attribute use the instruction set, and all of them have internal linkage. A
-// compiler flag would also reach shared inline functions, and the linker might keep that copy.
+// The microkernels for outer products, and the table of all kernels. registers.hpp describes `Simd`.
 #pragma once
 
-#include <cstring>
-#include <inlay/core/arithmetic.hpp>
-#include <utility>
-
-#include "cpu/kernels.hpp"
-
-#define INLAY_SIMD_FN [[gnu::always_inline]] INLAY_TARGET static inline
-#define INLAY_UNROLL_FULLY _Pragma("GCC unroll 16")
+#include "cpu/dot_kernel.hpp"
+#include "cpu/registers.hpp"
 
 namespace inlay::detail::cpu {
 
-template <class Simd>
-constexpr int lanes_of = sizeof(typename Simd::Vector) / sizeof(typename Simd::Word);
-
-template <class Simd>
-INLAY_SIMD_FN typename Simd::Vector broadcast(typename Simd::Word x) {
-  return x - typename Simd::Vector{};  // unlike adding zero, this changes no value and so costs nothing
-}
-
-template <class Simd>
-INLAY_SIMD_FN typename Simd::Vector load(const typename Simd::Word* from, bool masked,
-                                         const typename Simd::Mask& mask) {
-  if (masked) return Simd::load(from, mask);
-  typename Simd::Vector x;
-  std::memcpy(&x, from, sizeof x);
-  return x;
-}
-
-/// For a whole tile.
-template <class Simd>
-INLAY_SIMD_FN void prefetch_output(const Tile<typename Simd::Word>& tile) {
-  constexpr i64 rows = i64{Simd::vectors} * lanes_of<Simd>;
-  constexpr i64 line = cache_line / sizeof(typename Simd::Word);
-  for (i64 j = 0; j < Simd::cols; ++j) {
-    const auto* const c = tile.c + j * tile.c_stride;
-    for (i64 i = 0; i < rows; i += line) {
-      __builtin_prefetch(c + i);
-      if (tile.earlier != nullptr) __builtin_prefetch(tile.earlier + j * rows + i);
-    }
-    __builtin_prefetch(c + rows - 1);
+/// Integer multiplication is slow enough for small tiles to keep up with it, and those compile sooner.
+template <class Word, int... Widths>
+constexpr auto widths_for() {
+  if constexpr (is_integer<Word>) {
+    return std::array{4, 4};
+  } else {
+    return std::array{Widths...};
   }
 }
 
-/// One column of a times one row of b.
-template <class Simd, int Vectors, int Cols, bool Ragged>
-INLAY_SIMD_FN void add_outer_product(typename Simd::Vector (&sums)[Cols][Vectors],
-                                     const typename Simd::Word* a, const typename Simd::Word* b,
-                                     i64 b_col_stride, const typename Simd::Mask& mask) {
-  typename Simd::Vector column[Vectors];
-  INLAY_UNROLL_FULLY
-  for (int v = 0; v < Vectors; ++v)
-    column[v] = load<Simd>(a + v * lanes_of<Simd>, Ragged && v == Vectors - 1, mask);
-  INLAY_UNROLL_FULLY
-  for (int j = 0; j < Cols; ++j) {
-    const auto factor = broadcast<Simd>(b[j * b_col_stride]);
-    INLAY_UNROLL_FULLY
-    for (int v = 0; v < Vectors; ++v) sums[j][v] = Simd::multiply_add(column[v], factor, sums[j][v]);
-  }
-}
-
-/// Adds the earlier sums, scales and stores.
-template <class Simd, int Vectors, int Cols, bool Ragged>
-INLAY_SIMD_FN void finish_tile(const Tile<typename Simd::Word>& tile,
-                               typename Simd::Vector (&sums)[Cols][Vectors],
-                               const typename Simd::Mask& mask) {
-  constexpr i64 lanes = lanes_of<Simd>;
-  if (tile.earlier != nullptr) {
-    INLAY_UNROLL_FULLY
-    for (int j = 0; j < Cols; ++j) {
-      INLAY_UNROLL_FULLY
-      for (int v = 0; v < Vectors; ++v) {
-        sums[j][v] += load<Simd>(tile.earlier + (j * Simd::vectors + v) * lanes, false, mask);
-      }
-    }
-  }
-  const auto alpha = broadcast<Simd>(tile.alpha);
-  const auto beta = broadcast<Simd>(tile.beta);
-  const bool reads_c = tile.beta != 0;
-  const i64 c_stride = tile.c_stride;
-  auto* const c = tile.c;
-  INLAY_UNROLL_FULLY
-  for (int j = 0; j < Cols; ++j) {
-    INLAY_UNROLL_FULLY
-    for (int v = 0; v < Vectors; ++v) {
-      const bool masked = Ragged && v == Vectors - 1;
-      auto* const to = c + j * c_stride + v * lanes;
-      const auto x = reads_c ? Simd::multiply_add(alpha, sums[j][v], beta * load<Simd>(to, masked, mask))
-                             : alpha * sums[j][v];
-      if (masked) {
-        Simd::store(to, x, mask);
+/// For any strides and any rows that take this many vectors.
+template <class Simd, int Vectors, int Cols>
+INLAY_TARGET static void multiply_tiles(const Tile<typename Simd::Word>& tile) {
+  using Word = typename Simd::Word;
+  const i64 a_stride = tile.a_stride;
+  const i64 b_row_stride = tile.b_row_stride;
+  const i64 b_col_stride = tile.b_col_stride;
+  const Items& items = tile.items;
+  const bool only_writes = tile.earlier == nullptr && tile.alpha == 1 && tile.beta == 0;
+  Sums<Simd, Vectors, Cols> sums;
+  sums.column = Column<Simd, Vectors>::of(tile.rows);
+  for (i64 item = 0; item < items.count; ++item) {
+    const Word* const first_a = tile.a + item * items.a;
+    const Word* first_b = tile.b + item * items.b;
+    Word* c = tile.c + item * items.c;
+    i64 col = tile.first_col;
+    do {
+      const Word* a = first_a;
+      const Word* b = first_b;
+      sums.clear();
+      // Edge tiles are too few to repay a second loop.
+      if (!is_integer<Word> && Cols >= 3 && items.ahead != 0) {
+        // A strip's tiles together walk once over each operand of the later item, if it is tight and square.
+        std::uintptr_t later_b = address(first_b, items.ahead * items.b);
+        const std::uintptr_t to_a = address(first_a, items.ahead * items.a + col * tile.depth) - later_b;
+        const std::uintptr_t to_c = address(c, items.ahead * items.c) - later_b;
+        const std::uintptr_t end = later_b + tile.depth * Cols * sizeof(Word);
+        do {
+          prefetch(later_b);
+          prefetch(later_b + to_a);
+          prefetch(later_b + to_c);
+          sums.add_product(a, b, b_col_stride);
+          a += a_stride;
+          b += b_row_stride;
+          later_b += Cols * sizeof(Word);
+          asm("" : "+r"(later_b));  // or each of the three addresses is advanced by itself
+        } while (later_b != end);
       } else {
-        std::memcpy(to, &x, sizeof x);
+        i64 left = tile.depth;
+        do {
+          sums.add_product(a, b, b_col_stride);
+          a += a_stride;
+          b += b_row_stride;
+        } while (--left != 0);
       }
-    }
+      only_writes ? sums.write(c, tile.c_stride) : sums.finish(tile, c);
+      first_b += Cols * b_col_stride;
+      c += Cols * tile.c_stride;
+      col += Cols;
+    } while (col < tile.end_col);
   }
 }
 
-/// A stride that is an Int<> overrides the tile's. The last vector of a ragged tile may be partly filled.
-template <class Simd, int Vectors, int Cols, bool Ragged, class AStride = i64, class BRowStride = i64,
-          class BColStride = i64>
-[[gnu::noinline]] INLAY_TARGET static void multiply_tile(const Tile<typename Simd::Word>& tile) {
-  constexpr i64 lanes = lanes_of<Simd>;
-  constexpr bool packed = is_static<AStride>;
-  const i64 a_stride = packed ? i64{AStride{}} : tile.a_stride;
-  const i64 b_row_stride = is_static<BRowStride> ? i64{BRowStride{}} : tile.b_row_stride;
-  const i64 b_col_stride = is_static<BColStride> ? i64{BColStride{}} : tile.b_col_stride;
-  const auto mask = Simd::first(Ragged ? tile.rows - (Vectors - 1) * lanes : lanes);
-
-  if constexpr (packed) prefetch_output<Simd>(tile);
-
-  typename Simd::Vector sums[Cols][Vectors];
-  INLAY_UNROLL_FULLY
-  for (int j = 0; j < Cols; ++j) {
-    INLAY_UNROLL_FULLY
-    for (int v = 0; v < Vectors; ++v) sums[j][v] = typename Simd::Vector{};
-  }
+/// See Family::whole_by_columns and whole_by_panel.
+template <class Simd, bool Panel>
+INLAY_TARGET static void multiply_whole_tile(const Tile<typename Simd::Word>& tile) {
+  constexpr i64 rows = Simd::vectors * lanes_of<Simd>;
+  constexpr i64 line = cache_line / sizeof(typename Simd::Word);
+  constexpr i64 b_row_stride = Panel ? Simd::cols : 1;
+  constexpr int steps = 4;
+  const i64 b_col_stride = Panel ? 1 : tile.b_col_stride;
+  Sums<Simd, Simd::vectors, Simd::cols> sums;
+  sums.column = Column<Simd, Simd::vectors>::of(rows);
+  sums.clear();
 
   const auto* a = tile.a;
   const auto* b = tile.b;
-  i64 p = 0;
-  if constexpr (packed) {
-    constexpr int steps = 4;
-    for (; p + steps <= tile.depth; p += steps) {
-      __builtin_prefetch(tile.upcoming + p);
+  i64 left = tile.depth;
+  // The output is prefetched a column at a time: all at once, it would hold up the loads of a.
+  for (int j = 0; left >= steps; ++j) {
+    i64 rounds = left / steps;
+    if (j < Simd::cols) {
+      rounds = min<i64>(rounds, 4);
+      const auto* const c = tile.c + j * tile.c_stride;
       INLAY_UNROLL_FULLY
-      for (int step = 0; step < steps; ++step, a += a_stride, b += b_row_stride) {
+      for (i64 i = 0; i < rows; i += line) {
+        __builtin_prefetch(c + i);
+        if (tile.earlier != nullptr) __builtin_prefetch(tile.earlier + j * rows + i);
+      }
+      __builtin_prefetch(c + rows - 1);
+    }
+    left -= rounds * steps;
+    for (; rounds != 0; --rounds) {
+      INLAY_UNROLL_FULLY
+      for (int step = 0; step < steps; ++step, a += rows, b += b_row_stride) {
         if constexpr (sizeof(typename Simd::Vector) == cache_line) {
-          // At this rate the hardware falls behind in bringing A from the second-level cache.
+          // At this rate the hardware falls behind in bringing a from the second-level cache.
           INLAY_UNROLL_FULLY
-          for (int v = 0; v < Vectors; ++v) __builtin_prefetch(a + 6 * a_stride + v * lanes);
+          for (i64 i = 0; i < rows; i += line) __builtin_prefetch(a + 3 * rows + i);
         }
-        add_outer_product<Simd, Vectors, Cols, Ragged>(sums, a, b, b_col_stride, mask);
+        sums.add_product(a, b, b_col_stride);
       }
     }
   }
-  for (; p < tile.depth; ++p, a += a_stride, b += b_row_stride) {
-    add_outer_product<Simd, Vectors, Cols, Ragged>(sums, a, b, b_col_stride, mask);
-  }
-  finish_tile<Simd, Vectors, Cols, Ragged>(tile, sums, mask);
+  for (; left > 0; --left, a += rows, b += b_row_stride) sums.add_product(a, b, b_col_stride);
+  if (tile.alpha != 1 || tile.beta != 0) return sums.finish(tile, tile.c);
+  if (tile.earlier != nullptr) sums.add(tile.earlier);
+  sums.write(tile.c, tile.c_stride);
 }
 
-/// Nearly all of a large product runs in whole tiles, so their usual strides are compiled in.
+/// See Geometry::copy. It may write all of the last panel's lanes.
 template <class Simd>
-static void multiply_largest_tile(const Tile<typename Simd::Word>& tile) {
-  constexpr int vectors = Simd::vectors;
-  constexpr int cols = Simd::cols;
-  using Rows = Int<i64{vectors} * lanes_of<Simd>>;
-  if (tile.rows != Rows{}) return multiply_tile<Simd, vectors, cols, true>(tile);
-  if constexpr (!is_integer<typename Simd::Word>) {
-    if (tile.a_stride == Rows{} && tile.b_row_stride == 1) {
-      return multiply_tile<Simd, vectors, cols, false, Rows, Int<1>>(tile);
-    }
-    if (tile.a_stride == Rows{} && tile.b_row_stride == cols && tile.b_col_stride == 1) {
-      return multiply_tile<Simd, vectors, cols, false, Rows, Int<cols>, Int<1>>(tile);
-    }
-  }
-  multiply_tile<Simd, vectors, cols, false>(tile);
-}
-
-/// Rows `first` to `first + Rows` of a tile of dot products.
-template <class Simd, int Rows>
-INLAY_SIMD_FN void dot_rows(const Tile<typename Simd::Word>& tile, int first) {
+INLAY_TARGET static void copy_panels(const Source& source, const std::byte* first, const Panels& panels,
+                                     void* words) {
   using Word = typename Simd::Word;
-  using Vector = typename Simd::Vector;
   constexpr i64 lanes = lanes_of<Simd>;
-  constexpr int chains = 2;
-  const Word* const a = tile.a + first * tile.a_stride;
+  constexpr i64 rows = Simd::vectors * lanes;
+  const i64 stride = source.depth_stride;
+  const auto [count, depth, width, pitch] = panels;
   const auto all = Simd::first(lanes);
-
-  Vector sums[Rows][chains] = {};
-  i64 p = 0;
-  for (; p + chains * lanes <= tile.depth; p += chains * lanes) {
-    INLAY_UNROLL_FULLY
-    for (int chain = 0; chain < chains; ++chain) {
-      const Vector x = load<Simd>(tile.b + p + chain * lanes, false, all);
+  // The hardware cannot foresee the jump from one step of depth to the next.
+  const i64 ahead = count * sizeof(Word) < 1024 ? 8 : 4;
+  for (i64 p = 0; p < depth; ++p) {
+    const Word* const from = reinterpret_cast<const Word*>(first) + p * stride;
+    const Word* const later = p + ahead < depth ? from + ahead * stride : from;
+    Word* to = static_cast<Word*>(words) + p * rows;
+    i64 l = 0;
+    for (; l + rows <= count; l += rows, to += rows * pitch) {
       INLAY_UNROLL_FULLY
-      for (int i = 0; i < Rows; ++i) {
-        const Vector row = load<Simd>(a + i * tile.a_stride + p + chain * lanes, false, all);
-        sums[i][chain] = Simd::multiply_add(row, x, sums[i][chain]);
+      for (i64 i = 0; i < rows; i += lanes) {
+        if (i * sizeof(Word) % cache_line == 0) __builtin_prefetch(later + l + i, 0, 2);
+        store<Simd>(to + i, load<Simd>(from + l + i, false, all));
       }
     }
-  }
-  for (; p < tile.depth; p += lanes) {
-    const auto mask = Simd::first(min(lanes, tile.depth - p));
-    const Vector x = Simd::load(tile.b + p, mask);
-    INLAY_UNROLL_FULLY
-    for (int i = 0; i < Rows; ++i) {
-      sums[i][0] = Simd::multiply_add(Simd::load(a + i * tile.a_stride + p, mask), x, sums[i][0]);
+    for (; l < count; l += lanes, to += lanes) {
+      __builtin_prefetch(later + l, 0, 2);
+      store<Simd>(to, Simd::load(from + l, Simd::first(min(lanes, count - l))));
     }
   }
-
-  INLAY_UNROLL_FULLY
-  for (int i = 0; i < Rows; ++i) {
-    const Vector total = sums[i][0] + sums[i][1];
-    Word sum = tile.earlier != nullptr ? tile.earlier[first + i] : Word{};
-    INLAY_UNROLL_FULLY
-    for (int lane = 0; lane < lanes; ++lane) sum += total[lane];
-    Word& c = tile.c[first + i];
-    c = tile.beta != 0 ? scale_add(tile.alpha, sum, scale(tile.beta, c)) : scale(tile.alpha, sum);
-  }
 }
 
-constexpr int rows_of_dot_tile = 4;
-
-template <class Simd>
-INLAY_TARGET static void dot_tile(const Tile<typename Simd::Word>& tile) {
-  if (tile.rows == rows_of_dot_tile) return dot_rows<Simd, rows_of_dot_tile>(tile, 0);
-  for (int i = 0; i < tile.rows; ++i) dot_rows<Simd, 1>(tile, i);
-}
-
-template <class Simd, int Index>
-static constexpr void enter_kernel(Family<typename Simd::Word>& family) {
-  constexpr int vectors = Index / Simd::cols + 1;
-  constexpr int cols = Index % Simd::cols + 1;
-  if constexpr (vectors == Simd::vectors && cols == Simd::cols) {
-    family.kernels[vectors - 1][cols - 1] = multiply_largest_tile<Simd>;
-  } else {
-    family.kernels[vectors - 1][cols - 1] = multiply_tile<Simd, vectors, cols, true>;
-    enter_kernel<Simd, Index + 1>(family);
+template <class Simd, int Vectors = 1, int Cols = 1>
+static constexpr void enter_kernels(Family<typename Simd::Word>& family) {
+  family.kernels[Vectors - 1][Cols - 1] = multiply_tiles<Simd, Vectors, Cols>;
+  family.widths[Vectors - 1] = Cols;
+  family.vectors = Vectors;
+  if constexpr (Cols < Simd::widths[Vectors - 1]) {
+    enter_kernels<Simd, Vectors, Cols + 1>(family);
+  } else if constexpr (Vectors < Simd::widths.size()) {
+    enter_kernels<Simd, Vectors + 1>(family);
   }
 }
 
@@ -238,8 +163,14 @@ template <class Simd>
 static constexpr Families<typename Simd::Word> make_families() {
   constexpr int lanes = lanes_of<Simd>;
   Families<typename Simd::Word> families{};
-  families.outer_products.geometry = {lanes, Simd::vectors * lanes, Simd::cols, Simd::depth};
-  enter_kernel<Simd, 0>(families.outer_products);
+  auto& outer = families.outer_products;
+  outer.geometry = {lanes, Simd::vectors * lanes, Simd::cols, Simd::depth, Simd::in_place_bytes};
+  enter_kernels<Simd>(outer);
+  if constexpr (!is_integer<typename Simd::Word>) {
+    outer.geometry.copy = copy_panels<Simd>;
+    outer.whole_by_columns = multiply_whole_tile<Simd, false>;
+    outer.whole_by_panel = multiply_whole_tile<Simd, true>;
+  }
   families.dot_products.geometry = {rows_of_dot_tile, rows_of_dot_tile, 1, 4096};
   families.dot_products.kernels[0][0] = dot_tile<Simd>;
   return families;

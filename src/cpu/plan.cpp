@@ -34,22 +34,26 @@ Scalar as_integer(const Scalar& x) {
   return {x.real, 0, true, x.real < 0 ? convert<i64>(x.real) : static_cast<i64>(convert<u64>(x.real))};
 }
 
-/// The input as it lies in memory. If that is no strided matrix of words, `packer` is set.
-Input in_place(const Operand& x, Source source, Precision precision, Type sum) {
-  Input input{source, x.type.bytes(), nullptr, 1, source.lane_stride, source.depth_stride, 0};
-  bool readable = is_made_of_words(x.type, precision, sum) && !source.conjugated;
-  if (source.form == Form::interleaved) {
-    readable = readable && source.lane_stride == 1;
+/// Describes the input as it lies in memory. If that is no strided matrix of words, `packer` is set.
+void use_in_place(Input& input, const Operand& x, Form form, i64 lane_stride, i64 depth_stride,
+                  Precision precision, Type sum) {
+  input.source = {form, x.conjugated, lane_stride, depth_stride};
+  input.lane_stride = lane_stride;
+  input.depth_stride = depth_stride;
+  input.element_bytes = x.type.bytes();
+  input.width = 1;
+  bool readable = is_made_of_words(x.type, precision, sum) && !x.conjugated;
+  if (form == Form::interleaved) {
+    readable = readable && lane_stride == 1;
     input.depth_stride *= 2;
-  } else if (source.form == Form::stacked) {
-    readable = readable && source.depth_stride == 1;
+  } else if (form == Form::stacked) {
+    readable = readable && depth_stride == 1;
     input.lane_stride *= 2;
-  } else if (source.form == Form::expanded) {
+  } else if (form == Form::expanded) {
     readable = false;
   }
   input.tile_step = input.lane_stride;
-  if (!readable) input.packer = packer_for(x.type, precision, sum);
-  return input;
+  input.packer = readable ? nullptr : packer_for(x.type, precision, sum);
 }
 
 void use_panels(Input& input, Packer packer, i64 width, i64 pitch) {
@@ -74,11 +78,34 @@ i64 rows_per_block(const Plan& plan) {
   return round_up<i64>(std::clamp<i64>(rows, 1, 4096), plan.tile.rows);
 }
 
-/// Whether a thread whose share of C is square passes over a large B often enough to repay a copy.
-bool rereads_b(const Plan& plan, i64 batch, int threads) {
-  const auto rows = static_cast<double>(3 * plan.block_rows);
-  return plan.rows > rows && plan.cols > plan.block_rows &&
-         static_cast<double>(plan.rows * plan.cols * batch) > rows * rows * threads;
+/// Whether every operand stays in the cache while strips of A pass over B.
+bool suits_strips(const Plan& plan) {
+  const i64 most = plan.tile.in_place_bytes;
+  const auto fits = [&](i64 x, i64 y) { return x <= most && y <= most && x * y * plan.word_bytes <= most; };
+  if (plan.dot_products || plan.depth > plan.tile.depth || plan.store != nullptr) return false;
+  if (plan.a.packer != nullptr || plan.b.packer != nullptr || plan.a.lane_stride != 1) return false;
+  // A single strip reads B and writes C once, from end to end.
+  return fits(std::abs(plan.a.depth_stride), plan.depth) && fits(std::abs(plan.b.depth_stride), plan.depth) &&
+         (plan.rows <= plan.tile.rows || fits(max(plan.rows, plan.depth), plan.cols));
+}
+
+i64 rows_for_dots(const Plan& plan) {
+  const i64 odd = plan.rows & (plan.tile.lanes - 1);
+  const bool pays =
+      plan.b.depth_stride == 1 && odd * 8 <= plan.tile.lanes && plan.depth >= least_dot_depth * odd;
+  return pays && plan.depth <= deepest_dot_row ? odd : 0;
+}
+
+/// A kernel runs through several small items in one call, and prefetches if they must come from afar.
+void plan_items(const GemmProblem& problem, int threads, Plan& plan) {
+  constexpr i64 bytes_at_once = 8 << 10;
+  constexpr i64 bytes_ahead = 3 << 10;
+  const i64 batch = problem.c.batch;
+  if (batch == 1 || problem.a.indirect || problem.b.indirect || problem.c.indirect) return;
+  const i64 bytes = ((plan.rows + plan.cols) * plan.depth + plan.rows * plan.cols) * plan.word_bytes;
+  plan.items_at_once = max<i64>(1, bytes_at_once / bytes);
+  const bool is_far = batch > level2_cache_bytes() * threads / bytes;
+  if (is_far && bytes <= small_bytes) plan.items_ahead = ceil_div<i64>(bytes_ahead, bytes);
 }
 
 bool kernels_can_store(const GemmProblem& problem, Type sum) {
@@ -137,9 +164,18 @@ Plan make_plan(const GemmProblem& problem, Precision precision, Type sum, const 
   plan.dot_products =
       !sum.complex && plan.cols == 1 && plan.depth >= least_dot_depth && (a.col_stride == 1 || a.rows == 1);
   plan.tile = plan.dot_products ? dot_products : outer_products;
-  plan.a = in_place(a, {a_form, a.conjugated, a.row_stride, a.col_stride}, precision, sum);
-  plan.b = in_place(b, {b_form, b.conjugated, b.col_stride, b.row_stride}, precision, sum);
+  use_in_place(plan.a, a, a_form, a.row_stride, a.col_stride, precision, sum);
+  use_in_place(plan.b, b, b_form, b.col_stride, b.row_stride, precision, sum);
   plan.store = kernels_can_store(problem, sum) ? nullptr : store_for(problem, sum);
+
+  if (suits_strips(plan)) {
+    plan.in_place = true;
+    plan.block_depth = plan.depth;
+    plan.block_rows = plan.rows;
+    plan.dot_rows = sum.complex ? 0 : rows_for_dots(plan);
+    plan_items(problem, threads, plan);
+    return plan;
+  }
 
   const auto is_small = [&](const Input& input) {
     return std::abs(input.depth_stride) * plan.depth <= small_bytes / plan.word_bytes;
@@ -157,12 +193,13 @@ Plan make_plan(const GemmProblem& problem, Precision precision, Type sum, const 
 
   // B is read one word at a time, so a few columns in place are nearly as good as a panel.
   const bool b_stays =
-      plan.b.packer == nullptr && (plan.b.depth_stride == 1 ? !rereads_b(plan, problem.c.batch, threads)
-                                                            : !plan.dot_products && is_small(plan.b));
+      plan.b.packer == nullptr && (plan.b.depth_stride == 1 || (!plan.dot_products && is_small(plan.b)));
 
   if (!a_stays) {
-    use_panels(plan.a, packer_for(a.type, precision, sum), plan.dot_products ? 1 : plan.tile.rows,
-               plan.pitch);
+    const bool copies = plan.tile.copy != nullptr && plan.a.packer == nullptr && a_form == Form::real &&
+                        plan.a.lane_stride == 1;
+    use_panels(plan.a, copies ? plan.tile.copy : packer_for(a.type, precision, sum),
+               plan.dot_products ? 1 : plan.tile.rows, plan.pitch);
   }
   if (!b_stays) {
     use_panels(plan.b, packer_for(b.type, precision, sum), b.row_stride == 1 ? 1 : plan.tile.cols,

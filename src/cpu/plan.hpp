@@ -1,7 +1,7 @@
 // Decides how one item of a product is computed: which kernels, what is packed, and in what blocks.
 //
-// What decides the order of a sum (the kernels and `block_depth`) depends only on the item's types, shape and
-// strides and on the instruction set.
+// What decides the order of a sum (the kernels, `block_depth`, `dot_rows`) depends only on the item's types,
+// shape and strides and on the instruction set.
 #pragma once
 
 #include <inlay/host/operand.hpp>
@@ -40,11 +40,20 @@ struct Plan {
   Geometry tile;
   i64 block_depth;
   i64 block_rows;  ///< Of A, packed at a time. A multiple of the tile's.
-  i64 pitch;       ///< Of packed panels.
+  i64 pitch = 0;   ///< Of packed panels.
   Input a;
   Input b;
   Store store;  ///< Null if the kernels write C in place.
+
+  /// Whether Strips does it all: nothing is packed, and there is one block of depth. The rest is for Strips.
+  bool in_place = false;
+  i64 dot_rows = 0;  ///< Rows at the bottom that would leave a vector nearly empty, done as dot products.
+  i64 items_at_once = 1;
+  i64 items_ahead = 0;  ///< See Items.
 };
+
+/// The most depth at which there are `dot_rows`.
+inline constexpr i64 deepest_dot_row = 512;
 
 /// For an arranged problem that has something to sum.
 Plan make_plan(const GemmProblem& problem, Precision precision, Type sum, const Geometry& outer_products,

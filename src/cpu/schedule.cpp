@@ -1,16 +1,25 @@
 #include "cpu/schedule.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 namespace inlay::detail::cpu {
 namespace {
 
-/// Bounds the sides of a task, and so its partial sums and its packed B. Every tile's sides divide it.
-constexpr i64 longest_side = 1056;
+/// Bound a task, and so its partial sums and its packed B.
+constexpr i64 most_rows_of_task = 1152;
+constexpr i64 most_cols_of_task = 1056;
 
-/// Less work than this does not repay the waking of a thread.
-constexpr double least_cycles_per_thread = 20000;
+/// Starting and ending a parallel region, in which every thread of the team takes part even if it has no
+/// work.
+double cycles_to_fork(int threads) { return 10000 + 1000.0 * threads; }
+
+/// Less work than this does not repay the moving of its operands to another core.
+constexpr double least_cycles_per_thread = 4000;
+
+/// The least work that is worth handing out to whichever thread is free.
+constexpr double cycles_per_round = 500000;
 
 /// A rough cost of one rectangle of one item. Only comparisons matter.
 double cycles_for(const Plan& plan, i64 row_count, i64 col_count) {
@@ -21,7 +30,7 @@ double cycles_for(const Plan& plan, i64 row_count, i64 col_count) {
   const auto reading = [&](const Input& input) {
     return static_cast<double>(plan.word_bytes) / (input.packer != nullptr ? 6 : 24);
   };
-  const double products = std::max(rows / lanes, 1.0) * cols * depth / 2;
+  const double products = std::ceil(rows / lanes) * cols * depth / 2;
   const double stores = rows * cols * (plan.store != nullptr ? 3 : 2 / lanes);
   return 50 + products + stores + depth * (rows * reading(plan.a) + cols * reading(plan.b));
 }
@@ -65,32 +74,43 @@ Span Cut::part(i64 index) const {
 }
 
 Task Schedule::task(i64 index) const {
+  if (rows.parts == 1 && cols.parts == 1) return {items.part(index), rows.part(0), cols.part(0)};
   const i64 band = index / rows.parts;
   return {items.part(band / cols.parts), rows.part(index % rows.parts), cols.part(band % cols.parts)};
 }
 
 Schedule make_schedule(const Plan& plan, i64 batch, int threads) {
-  // A cut at whole tiles of three vectors would be too coarse to share a thousand rows evenly.
-  const i64 row_grain = plan.tile.rows > 2 * plan.tile.lanes ? plan.tile.lanes : plan.tile.rows;
+  // Only whole tiles of a packed A run at full speed, but strips may have any height.
+  const i64 row_grain = plan.in_place ? plan.tile.lanes : plan.tile.rows;
   // More rows than a block gain only the reuse of a packed B.
   const bool reuses_b = plan.b.packer != nullptr && plan.cols > 2 * i64{plan.tile.cols};
-  const i64 most_rows = reuses_b ? longest_side : plan.block_rows;
+  const i64 most_rows = reuses_b ? most_rows_of_task : plan.block_rows;
+  // A is packed again for each task across, and without a packed B there is room for wider ones.
+  const i64 most_cols = plan.b.packer != nullptr ? most_cols_of_task : 2 * most_cols_of_task;
 
   Schedule schedule{
-      1, {batch, 1, 1}, cut(plan.rows, row_grain, most_rows), cut(plan.cols, plan.tile.cols, longest_side)};
-  const double shares =
-      static_cast<double>(batch) * cycles_for(plan, plan.rows, plan.cols) / least_cycles_per_thread;
-  if (threads <= 1 || shares < 2) return schedule;
+      1, {batch, 1, 1}, cut(plan.rows, row_grain, most_rows), cut(plan.cols, plan.tile.cols, most_cols)};
+  if (threads <= 1) return schedule;
+  const double cycles = static_cast<double>(batch) * cycles_for(plan, plan.rows, plan.cols);
+  if (cycles < 2 * cycles_to_fork(threads)) return schedule;
 
-  schedule.threads = static_cast<int>(std::min<double>(threads, shares));
-  // Several tasks a thread let the others make up for one that falls behind.
-  schedule.items.parts = min(batch, i64{16} * schedule.threads);
-  if (schedule.items.parts == batch) balance(plan, schedule);
+  schedule.threads = static_cast<int>(std::min<double>(threads, cycles / least_cycles_per_thread));
+  // Several tasks a thread let the others make up for one that falls behind. Short ones are not worth it: a
+  // thread with a single task has the same items in every call, and may find them in its cache.
+  const double rounds = std::clamp(cycles / schedule.threads / cycles_per_round, 1.0, 16.0);
+  const i64 parts = static_cast<i64>(rounds) * schedule.threads;
+  if (batch >= 8 * parts || batch % parts == 0) {
+    schedule.items.parts = parts;
+  } else {
+    schedule.items.parts = batch;
+    balance(plan, schedule);
+  }
   schedule.threads = static_cast<int>(min<i64>(schedule.threads, schedule.tasks()));
   return schedule;
 }
 
 Buffers buffers_for(const Plan& plan, const Schedule& schedule) {
+  if (plan.in_place) return {};
   const auto bytes = [&](i64 words) { return round_up<i64>(words * plan.word_bytes, cache_line); };
   // Each with room for a whole tile at its edge.
   const i64 rows = schedule.rows.longest() + plan.tile.rows;

@@ -87,6 +87,7 @@ void run_tasks(const Job& job, i64 tasks, const Team& team) {
       // A thread starts on the same task in every call, so it may find the operands in its cache.
       for (i64 task = rank; task < tasks; task = workers + claimed.fetch_add(1, std::memory_order_relaxed)) {
         job.run(task, memory + rank * share);
+        if (tasks <= workers) break;
       }
       std::fesetenv(&own);
     }

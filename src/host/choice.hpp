@@ -25,8 +25,8 @@ struct Situation {
 
 [[noreturn]] void refuse_backend(Backend demanded, const char* obstacle);
 
-/// For a valid, simplified problem as_staged. Throws a Refusal if the demanded backend cannot run it, or none
-/// can.
+/// For a valid, simplified problem, as_staged if there is a GPU. Throws a Refusal if the demanded backend
+/// cannot run it, or none can.
 Report choose_backend(const GemmProblem& problem, const Options& options, const Situation& situation);
 
 /// What the choice for a solver depends on.

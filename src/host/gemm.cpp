@@ -61,17 +61,26 @@ class Call {
 
  private:
   Report run_natively() {
-    const GemmProblem staged = as_staged(problem_, situation_.placement);
-    situation_.own_is_faster = device_ != nullptr && options_.backend == Backend::automatic &&
-                               own_gemm_is_faster(staged, options_.precision, device_->facts());
-    for (;; situation_.cublas_declined = why_declined_) {
-      report_ = choose_backend(staged, options_, situation_);
-      if (report_.backend == Backend::cpu) break;
-      if (run_on_gpu()) return report_;
+    if (device_ == nullptr) {
+      report_ = choose_backend(problem_, options_, situation_);
+    } else if (try_gpu()) {
+      return report_;
     }
     gate_.wait_once();
     cpu::gemm(problem_, options_.precision);
     return report_;
+  }
+
+  /// False if the CPU is chosen instead.
+  bool try_gpu() {
+    const GemmProblem staged = as_staged(problem_, situation_.placement);
+    situation_.own_is_faster = options_.backend == Backend::automatic &&
+                               own_gemm_is_faster(staged, options_.precision, device_->facts());
+    for (;; situation_.cublas_declined = why_declined_) {
+      report_ = choose_backend(staged, options_, situation_);
+      if (report_.backend == Backend::cpu) return false;
+      if (run_on_gpu()) return true;
+    }
   }
 
   /// False if there was no memory, before anything was written.

@@ -39,6 +39,6 @@ void validate_apart(const char* c_name, const Operand& c, const char* name, cons
 /// The same product of a valid problem in the form that backends take: c is not conjugated; a product with
 /// alpha = 0 has K = 0, and one with K = 0 has alpha = 0 and null, unbatched inputs; a repeated input has a
 /// batch of 1; and a batch of 1 has a batch stride of 0.
-GemmProblem simplified(GemmProblem problem);
+GemmProblem simplified(const GemmProblem& original);
 
 }  // namespace inlay::detail

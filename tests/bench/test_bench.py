@@ -143,6 +143,13 @@ class Host(Case):
             self.assertRegex(row["note"], r"^2 threads; ours (portable|avx2.*; peer \S+ Haswell$)")
         self.assertRegex(self.last.stdout, r"\ngemm +fp64 +tn +70x70x70 ")
 
+    def test_small_products_run_in_a_batch_for_the_cache_and_one_for_memory(self) -> None:
+        rows = self.rows("--suite=host", "--type=fp64", "--size=32", "--threads=2")
+        self.assertEqual([row["batch"] for row in rows], [32, 16384])
+        for row in rows:
+            self.assertTrue(0 < row["error"] < 1e-14, row)
+            self.assertTrue("cannot load" in row["note"] or 0 < row["peer_error"] < 1e-14, row)
+
     def test_without_gpu_or_peer_our_time_stands_alone(self) -> None:
         (row,) = self.rows(*SMALL_HOST[1:], CUDA_VISIBLE_DEVICES="", INLAY_OPENBLAS_LIBRARY="./absent.so")
         self.assertEqual(

@@ -23,6 +23,47 @@ TEST_P(Shapes, EverySizeOfTile) {
   }
 }
 
+TEST_P(Shapes, StripsOfEveryHeightAndWidthHaveTheBitsOfPackedTiles) {
+  for (const Type type : {fp32, fp64}) {
+    const Geometry tile = geometry(type);
+    for (i64 m = 2; m <= 3 * i64{tile.rows}; m += tile.lanes / 2 + 1 - m % 2) {
+      for (i64 n = 2; n <= 17; ++n) {
+        Case shape{.a = type, .m = m, .n = n, .k = 6, .batch = 2, .samples = 40};
+        shape.beta = {(m + n) % 3 == 0 ? 0.7 : 0};
+        const Trial in_place(shape);
+        const Guarded result = in_place.run(isa());
+        ASSERT_TRUE(in_place.judge(result));
+        shape.arrangement[0] = rows;
+        ASSERT_TRUE(Trial(shape).run(isa()) == result) << describe(shape);
+      }
+    }
+  }
+}
+
+TEST_P(Shapes, RowsJustPastAVector) {
+  for (const Type type : {fp32, fp64, int32, complex_of(fp32)}) {
+    const i64 lanes = geometry(type).lanes;
+    for (const i64 m : {i64{2}, lanes + 1, 2 * lanes + 2, 4 * lanes + 1}) {
+      for (const i64 n : {2, 7, 16}) {
+        ASSERT_TRUE(is_right(
+            {.a = type, .m = m, .n = n, .k = 64 + n, .batch = 2, .alpha = {2}, .beta = {n % 2 * 3.0}}));
+      }
+    }
+  }
+}
+
+TEST_P(Shapes, BatchesThatArePrefetched) {
+  for (const Type type : {fp32, fp64}) {
+    for (const i64 side : {3, 13, 32}) {
+      const i64 batch = level2_cache_bytes() / (3 * side * side * type.bytes()) + 2;
+      const Trial trial({.a = type, .m = side, .n = side, .k = side, .batch = batch, .samples = 1000});
+      const Guarded prefetched = trial.run(isa(), 1);
+      ASSERT_TRUE(trial.judge(prefetched));
+      ASSERT_TRUE(trial.run(isa(), 2) == prefetched) << side;  // which fits in the caches of two
+    }
+  }
+}
+
 TEST_P(Shapes, EverySizeOfTileOverTwoBlocksOfDepth) {
   for (const Type type : {fp32, fp64}) {
     const Geometry tile = geometry(type);
@@ -76,7 +117,7 @@ TEST_P(Shapes, AroundBlocksOfRows) {
 
 TEST_P(Shapes, SidesThatTakeSeveralTasks) {
   for (const Type type : {fp32, complex_of(fp64), int8}) {
-    for (const i64 side : {1056, 1057, 2113, 4200}) {
+    for (const i64 side : {1057, 1153, 2113, 4200}) {
       for (const Arrangement b : {columns, rows}) {
         const std::array arrangement{columns, b, columns};
         ASSERT_TRUE(

@@ -21,7 +21,8 @@ using enum Arrangement;
 constexpr Case medium{.m = 190, .n = 170, .k = 150, .alpha = {0.3}, .beta = {0.7}, .samples = 2000};
 
 TEST_P(Threads, TheirNumberChangesNoBit) {
-  constexpr std::array<std::array<i64, 4>, 6> sizes{{{150, 131, 530, 1},
+  constexpr std::array<std::array<i64, 4>, 7> sizes{{{150, 131, 530, 1},
+                                                     {129, 110, 120, 1},
                                                      {70, 60, 100, 5},
                                                      {9, 7, 8, 4001},
                                                      {1500, 1, 400, 1},
@@ -129,6 +130,7 @@ Plan plan_for(Isa isa, i64 side, int threads) {
 
 TEST_P(Threads, LittleWorkGetsOne) {
   EXPECT_EQ(make_schedule(plan_for(isa(), 24, 16), 1, 16).threads, 1);
+  EXPECT_EQ(make_schedule(plan_for(isa(), 64, 16), 1, 16).threads, 1);
   EXPECT_EQ(make_schedule(plan_for(isa(), 3, 16), 20, 16).threads, 1);
   EXPECT_EQ(make_schedule(plan_for(isa(), 3, 16), 100000, 16).threads, 16);
 }
@@ -143,6 +145,22 @@ TEST_P(Threads, ShareALargeProductEvenly) {
       EXPECT_LE(busiest * threads, side * side * 11 / 10) << side << " on " << threads << " threads";
     }
   }
+}
+
+TEST_P(Threads, SixteenShareEverySizeFairly) {
+  for (i64 side = 192; side <= 4096; side += side / 16) {
+    const Schedule schedule = make_schedule(plan_for(isa(), side, 16), 1, 16);
+    const i64 busiest =
+        ceil_div<i64>(schedule.tasks(), schedule.threads) * schedule.rows.longest() * schedule.cols.longest();
+    EXPECT_LE(busiest * 16, side * side * (side < 1000 ? 13 : 11) / 10) << side;
+  }
+}
+
+TEST_P(Threads, EachKeepsItsOwnItemsOfAShortBatch) {
+  const Schedule brief = make_schedule(plan_for(isa(), 16, 16), 2048, 16);
+  EXPECT_EQ(brief.threads, 16);
+  EXPECT_EQ(brief.tasks(), 16);
+  EXPECT_GT(make_schedule(plan_for(isa(), 16, 16), 1 << 20, 16).tasks(), 16);
 }
 
 }  // namespace

@@ -129,7 +129,7 @@ void add_bench_command(CLI::App& app) {
       "  solvers  small factorizations and systems on the GPU, against cuSOLVER, cuBLAS and a copy\n"
       "  fusion   two products, or a product and an FFT, in one kernel, against cuBLAS, cuFFT and a copy\n"
       "  calls    the CPU time of a warm call, and the time of a first call\n"
-      "  host     one large product on the CPU, against OpenBLAS\n"
+      "  host     single products, and batches of small ones, on the CPU, against OpenBLAS\n"
       "\n"
       "Examples:\n"
       "  inlay bench --suite batched --json batched.json\n"

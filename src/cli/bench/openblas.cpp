@@ -38,17 +38,28 @@ class ScopedVariable {
   std::optional<std::string> before_;
 };
 
+/// One call for each item. A batch's items are shared evenly among `threads` threads.
 template <class T, class Function>
-void call(Function* gemm, const GemmProblem& problem) {
+Work calls(Function* gemm, const GemmProblem& problem, int threads) {
   constexpr int column_major = 102;
   const auto operation = [](const Operand& x) { return x.row_stride == 1 ? 111 : 112; };
   const auto leading = [](const Operand& x) {
     return static_cast<int>(std::max(x.row_stride, x.col_stride));
   };
-  const auto& [alpha, a, b, beta, c, bias, activation] = problem;
-  gemm(column_major, operation(a), operation(b), static_cast<int>(c.rows), static_cast<int>(c.cols),
-       static_cast<int>(a.cols), alpha.as<T>(), static_cast<const T*>(a.data), leading(a),
-       static_cast<const T*>(b.data), leading(b), beta.as<T>(), static_cast<T*>(c.data), leading(c));
+  const auto call = [=, a = problem.a, b = problem.b, c = problem.c, op_a = operation(problem.a),
+                     op_b = operation(problem.b), lda = leading(problem.a), ldb = leading(problem.b),
+                     ldc = leading(problem.c), alpha = problem.alpha.as<T>(),
+                     beta = problem.beta.as<T>()](i64 item) {
+    const auto start = [&](const Operand& x) { return static_cast<T*>(x.data) + item * x.batch_stride; };
+    gemm(column_major, op_a, op_b, static_cast<int>(c.rows), static_cast<int>(c.cols),
+         static_cast<int>(a.cols), alpha, start(a), lda, start(b), ldb, beta, start(c), ldc);
+  };
+  const i64 batch = problem.c.batch;
+  if (batch == 1) return [=] { call(0); };
+  return [=] {
+#pragma omp parallel for num_threads(threads) schedule(static)
+    for (i64 item = 0; item < batch; ++item) call(item);
+  };
 }
 
 }  // namespace
@@ -60,7 +71,7 @@ Function* OpenBlas::find(const char* symbol) const {
   return reinterpret_cast<Function*>(address);
 }
 
-OpenBlas::OpenBlas(Isa isa, int threads) {
+OpenBlas::OpenBlas(Isa isa, int threads) : threads_(threads) {
   const std::vector<const char*> cores = cores_for(isa);
   const auto suits = [&] {
     const auto is_running = [&](const char* name) { return strcasecmp(name, core().c_str()) == 0; };
@@ -99,8 +110,10 @@ std::string OpenBlas::description() const {
   return version + " " + core();
 }
 
-void OpenBlas::gemm(const GemmProblem& problem) const {
-  problem.c.type == fp64.type ? call<double>(dgemm_, problem) : call<float>(sgemm_, problem);
+Work OpenBlas::prepare(const GemmProblem& problem) const {
+  find<void(int)>("openblas_set_num_threads")(problem.c.batch == 1 ? threads_ : 1);
+  return problem.c.type == fp64.type ? calls<double>(dgemm_, problem, threads_)
+                                     : calls<float>(sgemm_, problem, threads_);
 }
 
 }  // namespace inlay::cli::bench

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "cli/bench/product.hpp"
+#include "cli/bench/timing.hpp"
 #include "cpu/machine.hpp"
 
 namespace inlay::cli::bench {
@@ -19,8 +20,9 @@ class OpenBlas {
   /// Such as "0.3.21 Haswell".
   std::string description() const;
 
-  /// For one tight fp32 or fp64 product.
-  void gemm(const GemmProblem& problem) const;
+  /// For tight fp32 or fp64 operands. One product runs on OpenBLAS's threads, and a batch as a loop of
+  /// one-thread calls on OpenMP's. The work is valid until the next is prepared.
+  Work prepare(const GemmProblem& problem) const;
 
  private:
   template <class T>
@@ -32,6 +34,7 @@ class OpenBlas {
   Function* find(const char* symbol) const;
   std::string core() const;
 
+  int threads_;
   std::shared_ptr<void> library_;
   Gemm<float>* sgemm_ = nullptr;
   Gemm<double>* dgemm_ = nullptr;

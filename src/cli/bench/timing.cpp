@@ -33,6 +33,25 @@ double median_of_series(const Work& work, double seconds) {
   return median(std::move(times));
 }
 
+/// The milliseconds that this thread spends in a call, on average.
+double mean_of_series(const Work& work, double seconds) {
+  const auto spent = [] {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
+  };
+  const double before = spent();
+  int calls = 0;
+  for (const Stopwatch series; calls == 0 || series.seconds() < seconds; ++calls) work();
+  return (spent() - before) / calls;
+}
+
+/// Runs a series to warm up, then one twice as long that counts. A long call needs no warming.
+double warm_time(double (*series)(const Work&, double), const Work& work, double seconds) {
+  const double first = series(work, seconds);
+  return first > 1e4 * seconds ? first : series(work, 2 * seconds);
+}
+
 }  // namespace
 
 int Budget::repeats(double milliseconds_each) const {
@@ -79,9 +98,22 @@ std::vector<double> time_on_cpu(const std::vector<Work>& sequence) {
   std::vector<double> times;
   for (const Work& work : sequence) {
     wait_until_quiet();
-    median_of_series(work, 0.01);
-    times.push_back(median_of_series(work, 0.02));
+    times.push_back(warm_time(median_of_series, work, 0.01));
   }
+  return times;
+}
+
+std::vector<double> time_on_shared_threads(const std::vector<Work>& sequence) {
+  std::vector<double> times(sequence.size());
+  std::ranges::transform(sequence, times.begin(),
+                         [](const Work& work) { return warm_time(median_of_series, work, 0.001); });
+  return times;
+}
+
+std::vector<double> time_on_this_thread(const std::vector<Work>& sequence) {
+  std::vector<double> times(sequence.size());
+  std::ranges::transform(sequence, times.begin(),
+                         [](const Work& work) { return warm_time(mean_of_series, work, 0.001); });
   return times;
 }
 

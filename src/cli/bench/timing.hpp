@@ -38,4 +38,10 @@ std::vector<double> time_alternately(const Timer& timer, const std::vector<Work>
 /// is then timed as the median of a short series.
 std::vector<double> time_on_cpu(const std::vector<Work>& sequence);
 
+/// For contenders that run on the same threads. They need not wait, so their turns are shorter.
+std::vector<double> time_on_shared_threads(const std::vector<Work>& sequence);
+
+/// For contenders that use no other thread. It counts CPU time, which leaves out other programs' turns.
+std::vector<double> time_on_this_thread(const std::vector<Work>& sequence);
+
 }  // namespace inlay::cli::bench
