@@ -1,9 +1,8 @@
 // The layouts that a description gives its operands.
 #pragma once
 
-#include "../core/shared_layout.hpp"
-#include "../tile/plan.hpp"
 #include "stop.hpp"
+#include "suggestions.hpp"
 #include "tensor.hpp"
 
 namespace inlay::detail::desc {
@@ -42,43 +41,18 @@ INLAY_FN constexpr auto shared_layout(Leading leading = {}) {
   return plain_layout < D, I, D::spec.by_thread ? Space::generic : Space::shared > (leading);
 }
 
-/// Whether an operand's elements follow each other along K.
-template <class D, int I>
-inline constexpr bool lies_along_k = I < 2 && (Operand<D, I>::order == dx::row_major) == (I == 0);
-
-/// The bytes that one read takes from each of several lines, or 0 if neighbouring threads read neighbours.
-template <class D, int I>
-INLAY_FN constexpr int bytes_from_each_line(int architecture) {
-  constexpr int bytes = sizeof(typename Operand<D, I>::Value);
-  const bool by_mma =
-      choose_mma(type_of<typename Operand<D, 0>::Value>(), type_of<typename Operand<D, 1>::Value>(),
-                 type_of<SumIn<D>>(), architecture / 10)
-          .exists;
-  if (D::spec.is_solve() || D::spec.by_thread) return 0;
-  if (!by_mma) return lies_along_k<D, I> ? 16 : 0;
-  return bytes >= 8 || (bytes == 4 && !lies_along_k<D, I>) ? 32 : 16;
-}
-
-/// It is never larger than the plain layout, since programs size their memory by that.
 template <class D, int I>
 INLAY_FN constexpr auto suggested_layout() {
   using X = Operand<D, I>;
   constexpr int bytes = sizeof(typename X::Value);
-  constexpr int piece = bytes_from_each_line<D, I>(D::spec.sm > 0 ? D::spec.sm : 900);
-  if constexpr (piece == 0 || X::length * bytes % max(1, 2 * piece) != 0 || X::lines % 8 != 0) {
+  constexpr int piece = swizzle_piece(D::spec, I);
+  if constexpr (piece == 0) {
     return shared_layout<D, I>();
   } else if constexpr (X::order == dx::col_major) {
     return layout_in<Space::shared>(Swizzled<X::length, X::lines, bytes, piece>{});
   } else {
     return layout_in<Space::shared>(transpose(Swizzled<X::length, X::lines, bytes, piece>{}));
   }
-}
-
-template <class D, int I, int Architecture>
-INLAY_FN constexpr unsigned suggested_leading() {
-  using X = Operand<D, I>;
-  constexpr int piece = bytes_from_each_line<D, I>(Architecture);
-  return piece == 0 ? X::length : padded_leading(X::length, sizeof(typename X::Value), max(piece, 16));
 }
 
 /// NVRTC evaluates this for every partial sum of operators, so one that has no layout yet gives 0.

@@ -29,6 +29,11 @@ struct Precision : detail::desc::Operator<Precision<A, B, C>, detail::desc::Topi
   using a_type = A;
   using b_type = B;
   using c_type = C;
+  INLAY_DX_APPLY {
+    spec.operands[0].precision = detail::type_of<A>().real;
+    spec.operands[1].precision = detail::type_of<B>().real;
+    spec.operands[2].precision = detail::type_of<C>().real;
+  }
 };
 
 template <type T>

@@ -7,6 +7,13 @@
 
 namespace inlay::detail::desc {
 
+template <int Rows, int Cols, int Step, int Depth, int Threads>
+struct DescribedShape : PipelineShape<Rows, Cols> {
+  static constexpr int step = Step;
+  static constexpr int depth = Depth;
+  static constexpr int threads = Threads;
+};
+
 template <class T>
 struct TileIndex {
   INLAY_DEVICE static Tuple<int, int> of(const T& index) { return {static_cast<int>(index), 0}; }
@@ -58,7 +65,7 @@ class TilePipeline {
     static_assert(
         is_same<Sums, decltype(ring_.accumulator())>,
         "A pipeline arranges its own sums: take the accumulator from the tile's get_accumulator().");
-    ring_.accumulate(sums_of(accumulator), confined(pipeline_, aim_));
+    add_tile(*this, sums_of(accumulator));
   }
 
   /// The same into a new accumulator, and then epilogue().
@@ -76,6 +83,11 @@ class TilePipeline {
     if (consumers == P::threads || rank_in_block() < consumers) f(accumulator);
   }
 
+  /// `sums` lie in the threads that hold the ring's own, and where wgmma runs, in the same places.
+  template <class Sums>
+  INLAY_DEVICE friend void add_tile(TilePipeline& tile, Sums& sums) {
+    tile.ring_.accumulate(sums, confined(tile.pipeline_, tile.aim_));
+  }
   INLAY_DEVICE friend void aim_anew(TilePipeline& tile, const Aim& aim) { tile.aim_ = aim; }
 
  private:

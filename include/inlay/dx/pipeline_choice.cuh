@@ -4,15 +4,8 @@
 #include "../pipeline/make.cuh"
 #include "accumulator.cuh"
 #include "operand.cuh"
-
-namespace inlay::dx {
-
-/// Programs reckon a stage as a tile of A, a tile of B and one of these.
-struct pipeline_stage_scratch_t {  // NOLINT(readability-identifier-naming)
-  byte bytes[384];
-};
-
-}  // namespace inlay::dx
+#include "pipeline.cuh"
+#include "pipeline_shape.hpp"
 
 namespace inlay::detail::desc {
 
@@ -28,51 +21,12 @@ INLAY_FN auto pipeline_input(const T& operand) {
   }
 }
 
-/// TMA is taken only where the description promises the alignment that it needs.
-template <class D>
-INLAY_FN constexpr int target_of() {
-  if (D::spec.sm < 800) return 75;
-  const bool is_aligned = min(Operand<D, 0>::promised, Operand<D, 1>::promised) >= 16;
-  return D::spec.sm == 900 && D::spec.modifier == dx::arch_specific && is_aligned ? 90 : 80;
-}
-
-template <int Rows, int Cols, int Step, int Depth, int Threads>
-struct DescribedShape : PipelineShape<Rows, Cols> {
-  static constexpr int step = Step;
-  static constexpr int depth = Depth;
-  static constexpr int threads = Threads;
-};
-
-/// `stages` is a depth in tiles of the description's K, or 0. The result needs no more shared memory than
-/// programs reckon for that depth, if two of its own stages fit in it.
-INLAY_FN constexpr TileShape choose_shape(PipelineRequest request, int k, int stages, int sm) {
-  PipelinePlan plan = plan_pipeline(request);
-  // Beside a loading warpgroup a thread has 168 registers, and only wgmma's operands take none of them.
-  if (request.threads == 0 && plan.by_wgmma && request.rows > 3 * wgmma_rows)
-    request.threads = 2 * request.rows;
-  if (request.threads == 0 && !plan.by_wgmma && sum_registers(request, plan) > 96)
-    request.threads = plan.consumers;
-  const int widest = max(request.a.stored.bytes(), request.b.stored.bytes());
-  if (is_power_of_two(k) && k * widest >= 32 && k * widest < line_bytes) request.step = k;
-  if (stages == 0) return request;
-
-  const int stage = k * (request.rows * request.a.stored.bytes() + request.cols * request.b.stored.bytes());
-  const i64 reckoned = i64{stages} * (stage + static_cast<int>(sizeof(dx::pipeline_stage_scratch_t))) + 32;
-  const i64 room = min<i64>(reckoned, shared_capacity(sm));
-  // cp.async gains nothing from more stages than cover its latency.
-  for (request.depth = plan_pipeline(request).by_tma ? most_stages : 4; request.depth > 2; --request.depth) {
-    plan = plan_pipeline(request);
-    if (plan.shared_bytes <= room) break;
-  }
-  return request;
-}
-
 template <class D, int Stages, bool HasOwnThreads, class A, class B>
 struct ChoosePipeline {
   using FormA = typename ChooseForm<A>::type;
   using FormB = typename ChooseForm<B>::type;
   using FormC = AbsentOutput<Native<typename Operand<D, 2>::Value>>;
-  static constexpr int target = target_of<D>();
+  static constexpr int target = target_of(D::spec);
 
   static constexpr TileShape shape =
       choose_shape({{D::spec.m, D::spec.n, 0, 0, HasOwnThreads ? Block<D>::threads : 0},

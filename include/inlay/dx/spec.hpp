@@ -47,6 +47,7 @@ struct OperandSpec {
   bool is_conjugated = false;
   int leading = 0;    ///< 0 if it is dense.
   int alignment = 0;  ///< 0 if nothing is promised.
+  Real precision = Real::fp32;
 };
 
 struct Spec {
@@ -73,6 +74,27 @@ struct Spec {
   INLAY_FN constexpr bool is_solve() const { return function == dx::function::TRSM; }
   /// The columns of A, and the rows of B in a product.
   INLAY_FN constexpr int depth() const { return !is_solve() ? k : side == dx::side::left ? m : n; }
+
+  // These describe A (0), B (1) or C (2).
+  INLAY_FN constexpr Type value(int i) const { return {operands[i].precision, type == dx::type::complex}; }
+  INLAY_FN constexpr int rows(int i) const { return i == (is_solve() ? 0 : 1) ? depth() : m; }
+  INLAY_FN constexpr int cols(int i) const { return i == 0 ? depth() : n; }
+  /// Along the contiguous side, and along the other.
+  INLAY_FN constexpr int length(int i) const { return operands[i].order == dx::col_major ? rows(i) : cols(i); }
+  INLAY_FN constexpr int lines(int i) const { return operands[i].order == dx::col_major ? cols(i) : rows(i); }
+  INLAY_FN constexpr int leading(int i) const {
+    return operands[i].leading > 0 ? operands[i].leading : length(i);
+  }
+  INLAY_FN constexpr int alignment(int i) const {
+    return operands[i].alignment > 0 ? operands[i].alignment : value(i).bytes();
+  }
+  /// Whether its elements follow each other along K.
+  INLAY_FN constexpr bool lies_along_k(int i) const {
+    return i < 2 && (operands[i].order == dx::row_major) == (i == 0);
+  }
+
+  /// The type that products are summed in.
+  INLAY_FN constexpr Type sum() const { return sum_type(value(0), value(1), value(2)); }
 };
 
 template <class... Operators>
@@ -121,16 +143,15 @@ struct Operand {
                            Choose<I == 1, typename D::Precision::b_type, typename D::Precision::c_type>>;
   using Value = Choose<D::spec.type == dx::type::complex, dx::complex<Precision>, Precision>;
 
-  static constexpr int rows = I == (D::spec.is_solve() ? 0 : 1) ? D::spec.depth() : D::spec.m;
-  static constexpr int cols = I == 0 ? D::spec.depth() : D::spec.n;
+  static constexpr int rows = D::spec.rows(I);
+  static constexpr int cols = D::spec.cols(I);
   static constexpr dx::arrangement order = D::spec.operands[I].order;
   static constexpr bool is_conjugated = D::spec.operands[I].is_conjugated;
-  /// Along the contiguous side, and along the other.
-  static constexpr int length = order == dx::col_major ? rows : cols;
-  static constexpr int lines = order == dx::col_major ? cols : rows;
-  static constexpr int leading = D::spec.operands[I].leading > 0 ? D::spec.operands[I].leading : length;
+  static constexpr int length = D::spec.length(I);
+  static constexpr int lines = D::spec.lines(I);
+  static constexpr int leading = D::spec.leading(I);
   static constexpr int promised = D::spec.operands[I].alignment;
-  static constexpr int alignment = promised > 0 ? promised : static_cast<int>(alignof(Value));
+  static constexpr int alignment = D::spec.alignment(I);
 };
 
 /// Its type is deduced, so that its message comes before any other.
@@ -140,25 +161,24 @@ INLAY_FN constexpr auto check_size() {
                 "A description needs Size<M, N, K>, or Size<M, N> and Function<function::TRSM>.");
 }
 
-/// The type that a description's products are summed in.
 template <class D>
-using SumIn =
-    SumType<typename Operand<D, 0>::Value, typename Operand<D, 1>::Value, typename Operand<D, 2>::Value>;
+using SumIn = TypeFor<D::spec.sum().real, D::spec.sum().complex>;
 
 /// Enough warps that each thread of a product has 8 to 64 sums, or a lane for each system's row or column.
-INLAY_FN constexpr int suggested_threads(const Spec& spec, int sum_bytes) {
+INLAY_FN constexpr int suggested_threads(const Spec& spec) {
+  if (spec.by_thread) return 1;
   if (spec.is_solve()) {
     const int sides = spec.side == dx::side::left ? spec.n : spec.m;
     return min(256, round_up(spec.batches * max(sides, spec.depth()), 32));
   }
   const i64 results = i64{spec.m} * spec.n;
-  return results <= 256 ? 32 : results <= 1024 ? 64 : results * sum_bytes <= 32 << 10 ? 128 : 256;
+  return results <= 256 ? 32 : results <= 1024 ? 64 : results * spec.sum().bytes() <= 32 << 10 ? 128 : 256;
 }
 
 /// The threads that execute a description.
 template <class D>
 struct Block {
-  static constexpr int suggested = D::spec.by_thread ? 1 : suggested_threads(D::spec, sizeof(SumIn<D>));
+  static constexpr int suggested = suggested_threads(D::spec);
   static constexpr int x = D::spec.block[0] > 0 ? D::spec.block[0] : suggested;
   static constexpr int y = D::spec.block[1];
   static constexpr int z = D::spec.block[2];

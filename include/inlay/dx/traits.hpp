@@ -151,9 +151,9 @@ inline constexpr auto suggested_alignment_of_v = suggested_alignment_of<B>::valu
 /// Leading dimensions that keep the plain layouts free of bank conflicts.
 template <class B, unsigned Architecture>
 struct suggested_leading_dimension_of {
-  static constexpr unsigned lda = detail::desc::suggested_leading<typename B::Operators, 0, Architecture>();
-  static constexpr unsigned ldb = detail::desc::suggested_leading<typename B::Operators, 1, Architecture>();
-  static constexpr unsigned ldc = detail::desc::suggested_leading<typename B::Operators, 2, Architecture>();
+  static constexpr unsigned lda = detail::desc::suggested_leading(B::Operators::spec, 0, Architecture);
+  static constexpr unsigned ldb = detail::desc::suggested_leading(B::Operators::spec, 1, Architecture);
+  static constexpr unsigned ldc = detail::desc::suggested_leading(B::Operators::spec, 2, Architecture);
   static constexpr detail::desc::Three value{lda, ldb, ldc};
   using type = LeadingDimension<lda, ldb, ldc>;
 };

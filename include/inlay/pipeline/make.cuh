@@ -80,6 +80,23 @@ INLAY_FN const char* describe_pipeline(PipelineArguments& arguments, int splits,
   return nullptr;
 }
 
+/// The same in a kernel, and the maps too. False if anything is wrong.
+template <class P, class... Operands>
+INLAY_DEVICE bool build_arguments(PipelineArguments& arguments, int splits, const Operands&... operands) {
+  constexpr PipelineRequest request = P::request;
+  constexpr PipelinePlan plan = P::plan;
+  if (describe_pipeline<P>(arguments, splits, operands...) != nullptr) return false;
+  const PipelineTensors tensors = tensors_of(arguments, request, plan);
+  arguments.built_on_device = true;
+  arguments.has_c_map = tensors.c.data != nullptr;
+  if constexpr (plan.by_tma) {
+    if (tensors.a.data != nullptr) ptx::tensor_map_build(&arguments.a_map, tensors.a);
+    if (tensors.b.data != nullptr) ptx::tensor_map_build(&arguments.b_map, tensors.b);
+    if (tensors.c.data != nullptr) ptx::tensor_map_build(&arguments.c_map, tensors.c);
+  }
+  return tensors.inputs_fit;
+}
+
 inline constexpr char unfit_for_tma[] =
     "TMA needs the pointers and strides of A and B to be positive multiples of 16 bytes: pad them, or use "
     "target 80";
@@ -98,19 +115,7 @@ template <class Shape, int Sm, class... Forms, class... Operands>
   using P = PipelineFor<Shape, Sm, Operands...>;
   static_assert(is_same<P, Pipeline<Shape, Sm, Forms...>>,
                 "These operands need another type of pipeline: name it with inlay::PipelineFor.");
-  constexpr PipelineRequest request = P::request;
-  constexpr PipelinePlan plan = P::plan;
-  PipelineArguments& arguments = pipeline->arguments;
-  if (describe_pipeline<P>(arguments, Shape::splits, operands...) != nullptr) return false;
-  const PipelineTensors tensors = tensors_of(arguments, request, plan);
-  arguments.built_on_device = true;
-  arguments.has_c_map = tensors.c.data != nullptr;
-  if constexpr (plan.by_tma) {
-    if (tensors.a.data != nullptr) ptx::tensor_map_build(&arguments.a_map, tensors.a);
-    if (tensors.b.data != nullptr) ptx::tensor_map_build(&arguments.b_map, tensors.b);
-    if (tensors.c.data != nullptr) ptx::tensor_map_build(&arguments.c_map, tensors.c);
-  }
-  return tensors.inputs_fit;
+  return build_arguments<P>(pipeline->arguments, Shape::splits, operands...);
 }
 
 }  // namespace inlay

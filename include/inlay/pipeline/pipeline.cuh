@@ -88,12 +88,9 @@ struct Pipeline {
                 "A pipeline's cluster has up to 8 blocks, of which 1, 2 or 4 share their loads.");
   static_assert(Shape::teams == 1 || Shape::teams == 2, "A pipeline's block has 1 or 2 teams.");
   static_assert(
-      depth >= 2 && depth <= most_stages && shared_bytes <= shared_budget(Sm == 75 ? 75 : 90, blocks),
+      stages_fit(request, plan),
       "A pipeline has 2 to 16 stages, which must fit in shared memory: use a smaller tile or depth.");
-
-  static_assert(!uses_wgmma || (cols / 2 + 26 <= entry_registers(threads, blocks) &&
-                                (2 * rows * plan.teams == plan.consumers ||
-                                 rows * cols * plan.teams * blocks <= 256 * 208)),
+  static_assert(sums_fit(request, plan),
                 "This tile's sums do not fit in registers: use fewer columns, rows or blocks.");
 
   PipelineArguments arguments;

@@ -215,6 +215,19 @@ INLAY_FN constexpr int sum_registers(const PipelineRequest& request, const Pipel
   return request.rows * request.cols * request.sum().bytes() / 4 * plan.teams / plan.consumers;
 }
 
+INLAY_FN constexpr bool stages_fit(const PipelineRequest& request, const PipelinePlan& plan) {
+  return plan.depth >= 2 && plan.depth <= most_stages &&
+         plan.shared_bytes <= shared_budget(request.sm == 75 ? 75 : 90, request.blocks);
+}
+
+/// Whether wgmma's sums, which cannot spill, fit in registers.
+INLAY_FN constexpr bool sums_fit(const PipelineRequest& request, const PipelinePlan& plan) {
+  if (!plan.by_wgmma) return true;
+  return request.cols / 2 + 26 <= entry_registers(plan.threads, request.blocks) &&
+         (2 * request.rows * plan.teams == plan.consumers ||
+          request.rows * request.cols * plan.teams * request.blocks <= 256 * 208);
+}
+
 /// Whether the ring can take in the sums that a deep cluster's other blocks send, of `warp_bytes` a warp.
 INLAY_FN constexpr bool has_room_to_gather(const PipelinePlan& plan, int warp_bytes) {
   const int deep = plan.cluster.deep;
