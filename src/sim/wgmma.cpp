@@ -89,7 +89,7 @@ std::string find_unfinished_products(const Block& block) {
 /// All but the sums, which every thread of a warpgroup gives alike.
 std::array<std::uint64_t, 6> common_operands(const Wgmma& x) {
   const auto layout = [](const SharedMatrix& matrix, bool transposed) {
-    return u64{matrix.leading_bytes} << 32 | matrix.swizzle_bytes << 1 | u32{transposed};
+    return u64{matrix.leading_bytes} << 32 | matrix.stride_bytes << 9 | matrix.swizzle_bytes << 1 | u32{transposed};
   };
   return {reinterpret_cast<std::uintptr_t>(x.a.start),
           layout(x.a, x.a_transposed),
@@ -114,9 +114,10 @@ void check_input(Block& block, Roles roles, const SharedMatrix& matrix, bool tra
                " bytes apart: it needs a multiple of 16 below 2^18");
   }
   check_address(roles.start, matrix.start, chunk_bytes, Space::shared);
-  const std::size_t offset = reinterpret_cast<std::uintptr_t>(matrix.start) % matrix.stride_bytes;
+  const unsigned period = 8 * line;
+  const std::size_t offset = reinterpret_cast<std::uintptr_t>(matrix.start) % period;
   if (offset + (transposed ? chunk_bytes : depth_bytes) > line) {
-    block.fail(roles.start, " starts ", offset, " bytes past a multiple of ", matrix.stride_bytes,
+    block.fail(roles.start, " starts ", offset, " bytes past a multiple of ", period,
                ": it must start in the first line of its swizzle pattern, with K inside the line");
   }
   check_address(roles.end, last_chunk(matrix, transposed, count), chunk_bytes, Space::shared);

@@ -45,6 +45,12 @@ TEST_F(Hopper, TwoStages) { check_pipeline<Shallow, 90, true, Half, Half, Half, 
 TEST_F(Hopper, Int8InAFixedBlock) {
   check_pipeline<WithoutALoader, 90, true, Int8, unsigned char, int, rows_of_a | rows_of_c>();
 }
+struct AThreadForEachRow : PipelineShape<256, 48> {
+  static constexpr int threads = 256, depth = 2;
+};
+TEST_F(Hopper, WarpgroupsInterleaveTwoProducts) {
+  check_pipeline<AThreadForEachRow, 90, true, Half, Half, float, rows_of_a>();
+}
 TEST_F(Hopper, Fp8) {
   check_pipeline<PipelineShape<64, 208>, 90, true, Float8E4M3, Float8E5M2, float, rows_of_a | rows_of_c>(14);
 }

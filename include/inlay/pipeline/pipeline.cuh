@@ -123,7 +123,7 @@ struct Pipeline {
     static_assert(plan.cluster.size() == 1 && plan.teams == 1,
                   "Clusters and teams must take their tiles in the library's order: use for_each_tile().");
     static_assert(
-        !uses_wgmma || 2 * rows == plan.consumers,
+        !uses_wgmma || 2 * rows == plan.consumers || plan.interleaves,
         "Only for_each_tile() can hold 256 rows in two warpgroups: use fewer rows, or set threads.");
     return make_ring<true>(shared);
   }

@@ -73,6 +73,7 @@ struct PipelinePlan {
   StagePart b = {};
   int pieces = 0;  ///< Each warp's buffers for results on their way out.
   int shared_bytes = 0;
+  bool interleaves = false;  ///< See can_interleave().
 
   INLAY_FN constexpr int stage_bytes() const { return a.room() + b.room(); }
 };
@@ -112,13 +113,26 @@ INLAY_FN constexpr bool suits_wgmma(const PipelineSide& side, Order along_k) {
          (side.order == along_k || side.value.bytes() == 2);
 }
 
+/// fp8 sums are short, so each step's are added to fp32 ones. That takes two warpgroups on a tile to hide.
+INLAY_FN constexpr bool promotes_sums(const PipelineRequest& request) {
+  return (request.promotes || request.a.value.bytes() == 1) && request.sum().real == Real::fp32;
+}
+
+/// Whether a block with one thread for each row can run wgmma. Each warpgroup then has two products, which
+/// take groups of eight rows in turn, so that a warp's 32 rows lie as they do under mma.sync.
+INLAY_FN constexpr bool can_interleave(const PipelineRequest& request) {
+  return request.threads == request.rows && request.rows % warpgroup_size == 0 &&
+         request.a.order == Order::row_major && !promotes_sums(request) &&
+         request.cols + 40 <= entry_registers(request.threads, request.blocks);
+}
+
 INLAY_FN constexpr bool can_use_wgmma(const PipelineRequest& request) {
   const int consumers = 2 * request.rows;
   return request.sm == 90 && has_wgmma(request.a.value, request.b.value) && request.sum().bytes() == 4 &&
          suits_wgmma(request.a, Order::row_major) && suits_wgmma(request.b, Order::col_major) &&
          request.rows % wgmma_rows == 0 && request.rows <= longest_box && is_wgmma_width(request.cols) &&
          (request.threads == 0 || request.threads == consumers ||
-          request.threads == consumers + warpgroup_size);
+          request.threads == consumers + warpgroup_size || can_interleave(request));
 }
 
 /// Lines across K lie in several boxes, each of `step` lines.
@@ -126,17 +140,13 @@ INLAY_FN constexpr StagePart swizzled_part(bool along_k, int extent, int step) {
   return {along_k, along_k ? extent : step, step, (along_k ? extent : round_up(extent, step)) * line_bytes};
 }
 
-/// fp8 sums are short, so each step's are added to fp32 ones. That takes two warpgroups on a tile to hide.
-INLAY_FN constexpr bool promotes_sums(const PipelineRequest& request) {
-  return (request.promotes || request.a.value.bytes() == 1) && request.sum().real == Real::fp32;
-}
-
 INLAY_FN constexpr PipelinePlan plan_wgmma(const PipelineRequest& request) {
   PipelinePlan plan{true, true, line_bytes / request.a.value.bytes()};
   const bool is_free = request.threads == 0 && !promotes_sums(request);
   plan.teams = is_free ? request.teams : 1;
   const bool in_parts = plan.teams > 1 || (is_free && request.rows == 4 * wgmma_rows);
-  plan.consumers = in_parts ? 2 * warpgroup_size : 2 * request.rows;
+  plan.interleaves = can_interleave(request);
+  plan.consumers = in_parts ? 2 * warpgroup_size : plan.interleaves ? request.rows : 2 * request.rows;
   plan.threads = request.threads > 0 ? request.threads : plan.consumers + warpgroup_size;
   if (plan.threads > plan.consumers) {
     // Each block loads whole groups of eight lines.
@@ -147,7 +157,8 @@ INLAY_FN constexpr PipelinePlan plan_wgmma(const PipelineRequest& request) {
   plan.b = swizzled_part(request.b.order == Order::col_major, request.cols, plan.step);
 
   const int room = shared_budget(request.sm, request.blocks) - tma_overhead;
-  const int layer = request.has_output ? plan.consumers / 32 * piece_bytes : 0;  // a piece for each warp
+  const bool stages_output = request.has_output && !plan.interleaves;
+  const int layer = stages_output ? plan.consumers / 32 * piece_bytes : 0;  // a piece for each warp
   const int whole_tile = ceil_div(request.cols * request.c.stored.bytes(), line_bytes);
   const int fitting = (room - min(2, whole_tile) * layer) / plan.stage_bytes();
   plan.depth = request.depth > 0 ? request.depth : min(most_stages, fitting);

@@ -70,14 +70,21 @@ class TmaRing {
   INLAY_DEVICE bool is_loading_warp() const { return warp_ == (is_specialised ? consumers / warp_size : 0); }
 
   INLAY_DEVICE auto accumulator() const {
-    auto sums = consumer_sums();
-    sums.is_active = sums.is_active && is_consumer();
-    return sums;
+    if constexpr (plan.interleaves) {
+      return zero_accumulator<Sum, Tiling<true, 4, P::cols / 4, 1, 2, 4>, consumers>(
+          this_team<consumers>().rank(), Int<P::rows>{}, Int<P::cols>{});
+    } else {
+      auto sums = consumer_sums();
+      sums.is_active = sums.is_active && is_consumer();
+      return sums;
+    }
   }
 
   template <class Sums>
   INLAY_DEVICE void accumulate(Sums& sums, const Aim& aim) {
-    if (is_consumer()) {
+    if constexpr (plan.interleaves) {
+      accumulate_interleaved(sums, aim);
+    } else if (is_consumer()) {
       // A caller's sums may lie in memory, where wgmma's wait could not see them.
       Sums local[] = {sums};
       consume(local, aim);
@@ -93,7 +100,7 @@ class TmaRing {
   }
 
   INLAY_DEVICE auto tile(const Aim& aim, [[maybe_unused]] int part = 0) const {
-    if constexpr (plan.by_wgmma) {
+    if constexpr (plan.by_wgmma && !plan.interleaves) {
       const int offset = pieces_at + warp_ * plan.pieces * piece_bytes;
       return StagedTile<P>(arguments_, aim, memory_ + offset, first_row(part) + 16 * (warp_ % 4));
     } else {
@@ -223,7 +230,9 @@ class TmaRing {
   INLAY_DEVICE ptx::Mbarrier* next(u32 team) const { return full(2 * P::depth + team); }
 
   INLAY_DEVICE u32 team() const { return warp_ / team_warps; }
-  INLAY_DEVICE int first_row(int part) const { return (warp_ % team_warps / 4 * parts + part) * wgmma_rows; }
+  INLAY_DEVICE int first_row(int part) const {
+    return warp_ % team_warps / 4 * parts * wgmma_rows + part * (plan.interleaves ? 8 : wgmma_rows);
+  }
   INLAY_DEVICE void hand_over() const {
     if constexpr (teams > 1) {
       __syncwarp();
@@ -273,7 +282,20 @@ class TmaRing {
   template <int Count>
   INLAY_DEVICE void start(Sum (&d)[2][Count], int part, int col, bool accumulates) const {
     wgmma_start<P::FormA::is_paired>(d, A::stored(stage(using_)), B::stored(stage(using_)), first_row(part),
-                                     col, accumulates);
+                                     col, accumulates, plan.interleaves ? parts : 1);
+  }
+
+  /// A thread's rows belong to the two parts in turn.
+  template <class Sums>
+  INLAY_DEVICE void accumulate_interleaved(Sums& sums, const Aim& aim) {
+    decltype(consumer_sums()) local[parts];
+    INLAY_UNROLL
+    for (int part = 0; part < parts; ++part) {
+      local[part].held = map_fragment(consumer_sums().held,
+                                      [&](Sum, int i, int j) { return sums.held.at[i * parts + part][j]; });
+    }
+    consume(local, aim);
+    sums.held = map_fragment(sums.held, [&](Sum, int i, int j) { return local[i % parts].held.at[i / parts][j]; });
   }
 
   INLAY_DEVICE void release(u32 stage) const {

@@ -13,23 +13,25 @@ namespace inlay::detail::ptx {
 
 /// An input, in lines of `swizzle` bytes (32, 64 or 128) that lie end to end from a multiple of 8 lines, and
 /// are swizzled by their address. A line runs along K; or along M or N if the input is transposed, and then
-/// it goes on in a box that is `box_bytes` further.
+/// it goes on in a box that is `box_bytes` further. Its groups of 8 lines start `spacing` groups apart.
 class SharedMatrix {
  public:
 #if defined(INLAY_SIMULATED)
-  SharedMatrix(const void* start, u32 swizzle, u32 box_bytes)
-      : bits_{static_cast<const unsigned char*>(start), box_bytes, 8 * swizzle, swizzle} {}
+  SharedMatrix(const void* start, u32 swizzle, u32 box_bytes, u32 spacing = 1)
+      : bits_{static_cast<const unsigned char*>(start), box_bytes, 8 * swizzle * spacing, swizzle} {}
   SharedMatrix operator+(u32 bytes) const {
-    return {bits_.start + bytes, bits_.swizzle_bytes, bits_.leading_bytes};
+    SharedMatrix moved = *this;
+    moved.bits_.start += bytes;
+    return moved;
   }
   sim::SharedMatrix bits() const { return bits_; }
 
  private:
   sim::SharedMatrix bits_;
 #else
-  INLAY_DEVICE SharedMatrix(const void* start, u32 swizzle, u32 box_bytes)
+  INLAY_DEVICE SharedMatrix(const void* start, u32 swizzle, u32 box_bytes, u32 spacing = 1)
       : low_((shared_address(start) & 0x3ffffU) / 16 | box_bytes / 16 << 16),
-        high_(8 * swizzle / 16 | (swizzle == 128  ? 1U
+        high_(8 * swizzle * spacing / 16 | (swizzle == 128  ? 1U
                                   : swizzle == 64 ? 2U
                                                   : 3U)
                                      << 30) {}
