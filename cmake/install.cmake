@@ -8,8 +8,11 @@ install(FILES LICENSE TYPE DOC)
 
 # The simulator has its own file, which the package reads only where Boost.Context is found.
 get_property(published GLOBAL PROPERTY INLAY_PUBLISHED)
-list(REMOVE_ITEM published inlay_sim)
+list(REMOVE_ITEM published inlay_sim inlay_mathdx)
 install(TARGETS ${published} EXPORT inlay-targets)
+if(TARGET inlay_mathdx)
+  install(TARGETS inlay_mathdx EXPORT inlay-targets LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/inlay)
+endif()
 install(EXPORT inlay-targets NAMESPACE inlay:: DESTINATION ${package_folder})
 if(TARGET inlay_sim)
   install(TARGETS inlay_sim EXPORT inlay-simulator)

@@ -1,6 +1,6 @@
 set(root ${PROJECT_SOURCE_DIR}/include)
 set(patterns ${root}/inlay/inlay.cuh ${root}/inlay/pipeline.cuh)
-foreach(layer core ptx tile blas lapack fft pipeline emulation kernels)
+foreach(layer core ptx tile blas lapack fft pipeline emulation dx linked kernels)
   list(APPEND patterns ${root}/inlay/${layer}/*.hpp ${root}/inlay/${layer}/*.cuh)
 endforeach()
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${root} ${patterns})

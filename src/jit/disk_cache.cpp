@@ -10,6 +10,7 @@
 #include <fstream>
 #include <string_view>
 
+#include "jit/hash.hpp"
 #include "text/text.hpp"
 
 namespace inlay::detail::jit {
@@ -19,13 +20,6 @@ namespace fs = std::filesystem;
 using Word = std::uint64_t;
 
 constexpr std::uintmax_t largest_entry = std::uintmax_t{1} << 28;
-
-/// FNV-1a, which is the same in every build.
-Word hash_of(std::string_view bytes) {
-  Word hash = 0xcbf29ce484222325;
-  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-  return hash;
-}
 
 fs::path path_of(const fs::path& folder, const std::string& key) {
   return folder / text("{:016x}.code", hash_of(key));

@@ -89,7 +89,8 @@ std::string find_unfinished_products(const Block& block) {
 /// All but the sums, which every thread of a warpgroup gives alike.
 std::array<std::uint64_t, 6> common_operands(const Wgmma& x) {
   const auto layout = [](const SharedMatrix& matrix, bool transposed) {
-    return u64{matrix.leading_bytes} << 32 | matrix.stride_bytes << 9 | matrix.swizzle_bytes << 1 | u32{transposed};
+    return u64{matrix.leading_bytes} << 32 | matrix.stride_bytes << 9 | matrix.swizzle_bytes << 1 |
+           u32{transposed};
   };
   return {reinterpret_cast<std::uintptr_t>(x.a.start),
           layout(x.a, x.a_transposed),

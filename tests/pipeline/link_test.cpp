@@ -1,7 +1,6 @@
 // A pipeline whose steps are compiled apart to LTO-IR, and joined by nvJitLink: the form that generated code
 // takes.
 #include <gmock/gmock.h>
-#include <nvJitLink.h>
 
 #include <array>
 
@@ -11,6 +10,7 @@
 #include "jit/compiler.hpp"
 #include "reference/judge.hpp"
 #include "reference/matrix.hpp"
+#include "support/linker.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -55,34 +55,13 @@ constexpr std::array steps{
          }
        })"};
 
-struct Linked {
-  std::string cubin;
-  std::string log;
-};
-
-Linked link_steps() {
-  std::array options{"-lto", "-arch=sm_90a", "-Xptxas=-v", "-no-cache"};
-  nvJitLinkHandle linker = nullptr;
-  EXPECT_EQ(nvJitLinkCreate(&linker, options.size(), options.data()), NVJITLINK_SUCCESS);
-  for (const char* step : steps) {
-    const auto& code =
-        jit::compile({"inlay/pipeline.cuh", "", {90, jit::CodeKind::lto_ir}, std::string(types) + step});
-    EXPECT_EQ(nvJitLinkAddData(linker, NVJITLINK_INPUT_LTOIR, code.image.data(), code.image.size(), "step"),
-              NVJITLINK_SUCCESS);
-  }
-  EXPECT_EQ(nvJitLinkComplete(linker), NVJITLINK_SUCCESS);
-  const auto read = [&](auto get_size, auto get) {
-    std::size_t size = 0;
-    get_size(linker, &size);
-    std::string bytes(size, '\0');
-    get(linker, bytes.data());
-    return bytes;
-  };
-  Linked linked{read(nvJitLinkGetLinkedCubinSize, nvJitLinkGetLinkedCubin),
-                read(nvJitLinkGetInfoLogSize, nvJitLinkGetInfoLog) +
-                    read(nvJitLinkGetErrorLogSize, nvJitLinkGetErrorLog)};
-  nvJitLinkDestroy(&linker);
-  return linked;
+test::Linked link_steps() {
+  std::vector<std::string> codes;
+  for (const char* step : steps)
+    codes.push_back(
+        jit::compile({"inlay/pipeline.cuh", "", {90, jit::CodeKind::lto_ir}, std::string(types) + step})
+            .image);
+  return test::link_for_sm90a(codes);
 }
 
 TEST(Link, TheStepsInlineAndKeepTheirSumsInRegisters) {
@@ -93,9 +72,7 @@ TEST(Link, TheStepsInlineAndKeepTheirSumsInRegisters) {
 }
 
 TEST(Link, TheLinkedKernelMultiplies) {
-  if (cuda::why_no_device() != nullptr || cuda::Device::get(0).facts().sm != 90) {
-    GTEST_SKIP() << "This needs a GPU of sm_90.";
-  }
+  if (const char* obstacle = test::why_not_sm90()) GTEST_SKIP() << obstacle;
   constexpr int m = 200;
   constexpr int n = 300;
   constexpr int k = 520;

@@ -18,7 +18,7 @@ def sources(folder):
 
 def is_device_header(name):
     """Whether include/inlay/<name> has to compile under NVRTC, where no other header exists."""
-    return name.split("/")[0] not in {"launch.cuh", "host.hpp", "host", "sim"}
+    return not name.endswith(".h") and name.split("/")[0] not in {"launch.cuh", "host.hpp", "host", "sim"}
 
 
 def attempt(*command, **options):

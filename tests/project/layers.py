@@ -15,6 +15,7 @@ DEVICE = [
     "pipeline",
     "emulation",
     "dx",
+    "linked",
     "kernels",
     "inlay.cuh",
 ]

@@ -27,6 +27,16 @@ INLAY_DEVICE void copy_items(const S& crew, const From& from, const To& to) {
     copy_async(team, source.item(item), target.item(item));
 }
 
+/// For tensors of one rank.
+template <int Alignment, class S, class From, class To>
+INLAY_DEVICE void copy_by(const S& crew, const From& from, const To& to) {
+  if constexpr (From::has_items) {
+    copy_items<Alignment>(crew, from, to);
+  } else {
+    copy_async(crew, with_promise<Alignment>(from.view), with_promise<Alignment>(to.view));
+  }
+}
+
 }  // namespace inlay::detail::desc
 
 namespace inlay::dx {
@@ -41,12 +51,7 @@ INLAY_DEVICE void copy(const From& from, const To& to) {
   const auto target = as_tensor(to);
   static_assert(decltype(source)::has_items == decltype(target)::has_items,
                 "A copy takes tensors of one rank: pick a matrix with get_batch, or t(slice, slice, i).");
-  if (!Threads::has_this_thread()) return;
-  if constexpr (decltype(source)::has_items) {
-    copy_items<Alignment>(Threads::scope(), source, target);
-  } else {
-    copy_async(Threads::scope(), with_promise<Alignment>(source.view), with_promise<Alignment>(target.view));
-  }
+  if (Threads::has_this_thread()) copy_by<Alignment>(Threads::scope(), source, target);
 }
 
 /// Completes the copies, and synchronises the block. Every thread of the block calls it.

@@ -80,7 +80,9 @@ struct Spec {
   INLAY_FN constexpr int rows(int i) const { return i == (is_solve() ? 0 : 1) ? depth() : m; }
   INLAY_FN constexpr int cols(int i) const { return i == 0 ? depth() : n; }
   /// Along the contiguous side, and along the other.
-  INLAY_FN constexpr int length(int i) const { return operands[i].order == dx::col_major ? rows(i) : cols(i); }
+  INLAY_FN constexpr int length(int i) const {
+    return operands[i].order == dx::col_major ? rows(i) : cols(i);
+  }
   INLAY_FN constexpr int lines(int i) const { return operands[i].order == dx::col_major ? cols(i) : rows(i); }
   INLAY_FN constexpr int leading(int i) const {
     return operands[i].leading > 0 ? operands[i].leading : length(i);

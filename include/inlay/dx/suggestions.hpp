@@ -12,7 +12,8 @@ INLAY_FN constexpr int bytes_from_each_line(const Spec& spec, int operand, int a
   const int bytes = spec.value(operand).bytes();
   const bool along_k = spec.lies_along_k(operand);
   if (spec.is_solve() || spec.by_thread) return 0;
-  if (!choose_mma(spec.value(0), spec.value(1), spec.sum(), architecture / 10).exists) return along_k ? 16 : 0;
+  if (!choose_mma(spec.value(0), spec.value(1), spec.sum(), architecture / 10).exists)
+    return along_k ? 16 : 0;
   return bytes >= 8 || (bytes == 4 && !along_k) ? 32 : 16;
 }
 

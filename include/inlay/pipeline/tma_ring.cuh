@@ -293,9 +293,11 @@ class TmaRing {
     for (int part = 0; part < parts; ++part) {
       local[part].held = map_fragment(consumer_sums().held,
                                       [&](Sum, int i, int j) { return sums.held.at[i * parts + part][j]; });
+      ptx::pin(local[part].held.at);
     }
     consume(local, aim);
-    sums.held = map_fragment(sums.held, [&](Sum, int i, int j) { return local[i % parts].held.at[i / parts][j]; });
+    sums.held =
+        map_fragment(sums.held, [&](Sum, int i, int j) { return local[i % parts].held.at[i / parts][j]; });
   }
 
   INLAY_DEVICE void release(u32 stage) const {

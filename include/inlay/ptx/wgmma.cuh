@@ -32,9 +32,9 @@ class SharedMatrix {
   INLAY_DEVICE SharedMatrix(const void* start, u32 swizzle, u32 box_bytes, u32 spacing = 1)
       : low_((shared_address(start) & 0x3ffffU) / 16 | box_bytes / 16 << 16),
         high_(8 * swizzle * spacing / 16 | (swizzle == 128  ? 1U
-                                  : swizzle == 64 ? 2U
-                                                  : 3U)
-                                     << 30) {}
+                                            : swizzle == 64 ? 2U
+                                                            : 3U)
+                                               << 30) {}
   INLAY_DEVICE SharedMatrix operator+(u32 bytes) const {
     SharedMatrix moved = *this;
     moved.low_ += bytes / 16;

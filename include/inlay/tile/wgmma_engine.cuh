@@ -45,11 +45,11 @@ INLAY_DEVICE bool is_placed_for_wgmma(const V& view) {
 
 /// Starts d = a·bᵀ (plus d if it `accumulates`) for the rows of `a` from `row` and of `b` from `col`, as one
 /// group that ptx::wgmma_wait() ends. If `Paired`, the first half of K holds high parts and the second their
-/// low parts, and d gets low·high, high·low and high·high. Where K is contiguous in `a`, a `spacing` of 2 takes
-/// every other group of eight of its rows.
+/// low parts, and d gets low·high, high·low and high·high. Where K is contiguous in `a`, a `spacing` of 2
+/// takes every other group of eight of its rows.
 template <bool Paired = false, class Sum, int Count, class A, class B>
-INLAY_DEVICE void wgmma_start(Sum (&d)[2][Count], const A& a, const B& b, int row, int col,
-                              bool accumulates, u32 spacing = 1) {
+INLAY_DEVICE void wgmma_start(Sum (&d)[2][Count], const A& a, const B& b, int row, int col, bool accumulates,
+                              u32 spacing = 1) {
   using Left = WgmmaLayoutOf<A>;
   using Right = WgmmaLayoutOf<B>;
   constexpr int bytes = element_bytes<A>;

@@ -65,35 +65,35 @@ void own_gemm(const GemmProblem& problem, Precision precision, cuda::Device& dev
   });
 }
 
-const char* why_not_emulated(const GemmProblem& problem, int bits, const cuda::DeviceFacts&,
+const char* why_not_emulated(const GemmProblem& given, int bits, const cuda::DeviceFacts&,
                              std::size_t workspace_limit) {
-  if (std::min({problem.c.rows, problem.c.cols, problem.a.cols}) < 40) return "the shape is too small";
-  return workspace_limit < emulation_bytes(problem, bits) / 8 ? "the limit is too low" : nullptr;
+  if (std::min({given.c.rows, given.c.cols, given.a.cols}) < 40) return "the shape is too small";
+  return workspace_limit < emulation_bytes(given, bits) / 8 ? "the limit is too low" : nullptr;
 }
 
 std::size_t emulation_bytes(const GemmProblem& problem, int /*bits*/) {
   return 8 * (problem.c.rows + problem.c.cols) * problem.a.cols;
 }
 
-bool emulated_gemm(const GemmProblem& problem, int bits, cuda::Device& device, cuda::StreamHandle stream,
+bool emulated_gemm(const GemmProblem& given, int bits, cuda::Device& device, cuda::StreamHandle stream,
                    std::size_t workspace_limit) {
-  const std::size_t whole = emulation_bytes(problem, bits);
+  const std::size_t whole = emulation_bytes(given, bits);
   const auto workspace = cuda::Buffer::if_possible(device, std::min(whole, workspace_limit), stream);
   if (workspace.data() == nullptr) return false;
   ++(workspace_limit < whole ? fake::state().emulations_in_panels : fake::state().whole_emulations);
-  own_gemm(problem, Precision::native, device, stream, 0);
+  own_gemm(given, Precision::native, device, stream, 0);
   return true;
 }
 
-void own_solve(const SolveProblem& problem, cuda::Device& device, cuda::StreamHandle stream,
+void own_solve(const SolveProblem& given, cuda::Device& device, cuda::StreamHandle stream,
                std::size_t /*workspace_limit*/) {
   if (fake::current_device() != device.ordinal()) throw Error("the device's context is not current");
-  if (problem.a.rows == 0 || count_of(problem) == 0) throw Error("the problem is empty");
+  if (given.a.rows == 0 || count_of(given) == 0) throw Error("the problem is empty");
   ++fake::state().launches;
   fake::enqueue(stream, [=] {
     std::array<std::vector<void*>, 4> arrays;
     auto* array = arrays.data();
-    SolveProblem seen = problem;
+    SolveProblem seen = given;
     for (Operand* x : {&seen.a, &seen.pivots, &seen.b, &seen.info}) *x = resolved(*x, *array++);
     cpu::solve(seen);
   });
