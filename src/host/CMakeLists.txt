@@ -1,4 +1,4 @@
-inlay_add_part(host choice.cpp context.cpp cublas_gemm.cpp cublas_linear.cpp gemm.cpp overlap.cpp placement.cpp
+inlay_add_part(host choice.cpp context.cpp cublas_gemm.cpp cublas_linear.cpp gemm.cpp overlap.cpp panels.cpp placement.cpp
                solve.cpp solve_arguments.cpp solve_staging.cpp staging.cpp staging_plan.cpp transfer.cpp
                emulation.cpp item_passes.cpp validate.cpp)
 

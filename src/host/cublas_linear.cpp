@@ -25,21 +25,6 @@ std::pair<Tile, cuda::Buffer> borrow_sums(const GemmProblem& problem, cuda::Devi
   }
 }
 
-/// The tile that starts at this item, row and column of c.
-GemmProblem part_of(GemmProblem problem, i64 item, i64 row, i64 col, const Tile& tile) {
-  const auto cut = [](Operand& x, i64& size, i64 stride, i64 first, i64 most) {
-    if (x.data != nullptr) x.data = advanced(x.data, first * stride, x.type);
-    size = std::min(most, size - first);
-  };
-  auto& [alpha, a, b, beta, c, bias, activation] = problem;
-  for (Operand* x : {&a, &b, &c}) {
-    if (x->batch > 1) cut(*x, x->batch, x->batch_stride, item, tile.items);
-  }
-  for (Operand* x : {&a, &c, &bias}) cut(*x, x->rows, x->row_stride, row, tile.m);
-  for (Operand* x : {&b, &c, &bias}) cut(*x, x->cols, x->col_stride, col, tile.n);
-  return problem;
-}
-
 }  // namespace
 
 const char* cublas_linear(const GemmProblem& problem, Precision precision, cuda::Device& device,

@@ -42,8 +42,11 @@ std::size_t Emulation::bytes() const {
 }
 
 Allowance Emulation::allowance(std::size_t limit) const {
-  return {limit, std::min(emulation_bytes(problem_, options_.mantissa_bits),
-                          limit - std::min(staging_bytes(), limit / 2))};
+  // It is not cut into panels, since each would split the other input again.
+  return {limit,
+          std::min(emulation_bytes(problem_, options_.mantissa_bits),
+                   limit - std::min(staging_bytes(), limit / 2)),
+          SIZE_MAX};
 }
 
 bool Emulation::enqueue(const GemmProblem& tile, cuda::StreamHandle stream, std::size_t spare_bytes) const {

@@ -20,7 +20,6 @@ struct Block {
   Range items;
   Range rows;
   Range cols;
-  bool operator==(const Block&) const = default;
 };
 
 inline Range range_at(i64 first, i64 step, i64 total) { return {first, std::min(step, total - first)}; }
@@ -32,6 +31,11 @@ class Lane {
       : source_(source), place_(place), space_(space), stream_(stream) {}
 
   bool is_on_host() const { return place_.elements == MemoryKind::host; }
+
+  bool holds(const Block& block) const {
+    return held_ && (source_.batch == 1 || held_->items == block.items) && held_->rows == block.rows &&
+           held_->cols == block.cols;
+  }
 
   /// A block where it lies. One of several items must be whole.
   Operand part(const Block& block) const {
@@ -50,9 +54,8 @@ class Lane {
 
   /// A block as the GPU can reach it. Its elements are copied only if they are `needed`, and not there
   /// already.
-  const Operand& bring(Block block, bool needed = true) {
-    if (source_.batch == 1) block.items = {0, 1};
-    if (block == held_) return resident_;
+  const Operand& bring(const Block& block, bool needed = true) {
+    if (holds(block)) return resident_;
     held_ = block;
     resident_ = part(block);
     if (is_on_host()) {

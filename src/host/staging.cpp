@@ -9,6 +9,7 @@
 #include "host/finish_sums.hpp"
 #include "host/lane.hpp"
 #include "host/own_gemm.hpp"
+#include "host/panels.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -22,11 +23,12 @@ Operand columns_of(Operand x) {
 
 class Stager {
  public:
-  Stager(const GemmProblem& problem, const Placement& placement, const StagingPlan& plan, std::size_t limit,
+  Stager(const GemmProblem& problem, const Placement& placement, const StagingPlan& plan, Allowance allowance,
          cuda::Device& device, cuda::StreamHandle stream, const TileProduct& multiply)
       : problem_(problem),
         plan_(plan),
-        spare_bytes_(limit - plan.bytes),
+        spare_bytes_(allowance.limit - plan.bytes),
+        least_panel_bytes_(allowance.least_panel_bytes),
         device_(device),
         stream_(stream),
         multiply_(multiply),
@@ -44,7 +46,7 @@ class Stager {
         for (i64 row = 0; row < c.rows; row += tile.m) {
           const Block block{range_at(item, tile.items, c.batch), range_at(row, tile.m, c.rows),
                             range_at(col, tile.n, c.cols)};
-          if (!(tile.k < problem_.a.cols ? compute_in_panels(block) : compute(block))) return false;
+          if (!(tile.k < problem_.a.cols ? compute_in_slices(block) : compute(block))) return false;
         }
       }
     }
@@ -55,9 +57,9 @@ class Stager {
   void* at(std::size_t offset) const { return static_cast<std::byte*>(workspace_.data()) + offset; }
 
   /// The problem with a block of c and of the bias, as the GPU can reach them.
-  GemmProblem with_output(const Block& block) {
+  GemmProblem with_output(const Block& block, bool c_travels_later = false) {
     GemmProblem tile = problem_;
-    tile.c = c_.bring(block, !equals(problem_.beta, 0));
+    tile.c = c_.bring(block, !c_travels_later && !equals(problem_.beta, 0));
     if (has_bias(problem_)) {
       const auto along = [](Range range, i64 stride) { return stride == 0 ? Range{0, 1} : range; };
       const Operand& bias = problem_.bias;
@@ -70,25 +72,40 @@ class Stager {
 
   bool compute(const Block& block) {
     const Range depth{0, problem_.a.cols};
-    GemmProblem tile = with_output(block);
-    tile.a = a_.bring({block.items, block.rows, depth});
-    tile.b = b_.bring({block.items, depth, block.cols});
-    if (!multiply_(tile, spare_bytes_)) return false;
-    c_.send_back();
+    const Block of_a{block.items, block.rows, depth};
+    const Block of_b{block.items, depth, block.cols};
+    GemmProblem source = problem_;
+    Panels panels;
+    if (depth.count > 0 && !source.a.indirect && !source.b.indirect && !source.c.indirect) {
+      source = {source.alpha, a_.part(of_a), b_.part(of_b), source.beta, c_.part(block)};
+      const OperandSet staged{a_.is_on_host() && !a_.holds(of_a), b_.is_on_host() && !b_.holds(of_b),
+                              c_.is_on_host()};
+      panels = plan_panels(source, staged, least_panel_bytes_);
+    }
+
+    GemmProblem tile = with_output(block, panels.travelling.c);
+    tile.a = a_.bring(of_a, !panels.travelling.a);
+    tile.b = b_.bring(of_b, !panels.travelling.b);
+    const auto multiply = [&](const GemmProblem& part) { return multiply_(part, spare_bytes_); };
+    if (!(panels.count > 1 ? multiply_in_panels(source, tile, panels, stream_, multiply) : multiply(tile))) {
+      return false;
+    }
+    if (!panels.travelling.c) c_.send_back();
     return true;
   }
 
-  /// The panels' products gather in the type of the sums, so that c is still finished and rounded only once.
-  bool compute_in_panels(const Block& block) {
+  /// The products of K's slices gather in the type of the sums, so that c is still finished and rounded only
+  /// once.
+  bool compute_in_slices(const Block& block) {
     if (is_linear(problem_) && !cuda::nvrtc_status().loaded()) return false;
     const Operand output = c_.part(block);
     const Operand sums = sums_of(problem_, output, at(plan_.sums_offset));
     for (i64 first = 0; first < problem_.a.cols; first += plan_.tile.k) {
       const Range depth = range_at(first, plan_.tile.k, problem_.a.cols);
-      const GemmProblem panel{whole_number(1), a_.bring({block.items, block.rows, depth}),
+      const GemmProblem slice{whole_number(1), a_.bring({block.items, block.rows, depth}),
                               b_.bring({block.items, depth, block.cols}), whole_number(first > 0 ? 1 : 0),
                               sums};
-      if (!multiply_(panel, spare_bytes_)) return false;
+      if (!multiply_(slice, spare_bytes_)) return false;
     }
     if (is_linear(problem_)) {
       finish_sums(sums, with_output(block), device_, stream_);
@@ -123,6 +140,7 @@ class Stager {
   const GemmProblem& problem_;
   const StagingPlan& plan_;
   std::size_t spare_bytes_;
+  std::size_t least_panel_bytes_;
   cuda::Device& device_;
   cuda::StreamHandle stream_;
   const TileProduct& multiply_;
@@ -141,9 +159,8 @@ bool stage_gemm(const GemmProblem& problem, const Placement& placement, Allowanc
   const std::size_t spare = affordable(plan.bytes, device);
   if (spare < plan.bytes) plan = plan_staging(problem, placement, {spare});
   bool done = false;
-  run_and_wait(stream, [&] {
-    done = Stager(problem, placement, plan, allowance.limit, device, stream, multiply).run();
-  });
+  run_and_wait(stream,
+               [&] { done = Stager(problem, placement, plan, allowance, device, stream, multiply).run(); });
   return done;
 }
 

@@ -67,6 +67,21 @@ Operand sums_of(const GemmProblem& problem, const Operand& block, void* data) {
   return sums;
 }
 
+GemmProblem part_of(GemmProblem problem, i64 item, i64 row, i64 col, const Tile& tile) {
+  const auto cut = [](Operand& x, i64& size, i64 stride, i64 first, i64 most) {
+    if (x.data != nullptr) x.data = advanced(x.data, first * stride, x.type);
+    size = std::min(most, size - first);
+  };
+  auto& [alpha, a, b, beta, c, bias, activation] = problem;
+  for (Operand* x : {&a, &b, &c}) {
+    if (x->batch > 1) cut(*x, x->batch, x->batch_stride, item, tile.items);
+    if (x->batch == 1) x->batch_stride = 0;
+  }
+  for (Operand* x : {&a, &c, &bias}) cut(*x, x->rows, x->row_stride, row, tile.m);
+  for (Operand* x : {&b, &c, &bias}) cut(*x, x->cols, x->col_stride, col, tile.n);
+  return problem;
+}
+
 StagingPlan plan_staging(const GemmProblem& problem, const Placement& placement, Allowance allowance) {
   const std::size_t limit = allowance.limit - allowance.reserved;
   const auto fits = [&](const Tile& tile) { return lay_out(problem, placement, tile).bytes <= limit; };

@@ -16,6 +16,9 @@ struct Tile {
   i64 k = 0;
 };
 
+/// The tile that starts at this item, row and column of c. No operand is an array of pointers.
+GemmProblem part_of(GemmProblem problem, i64 item, i64 row, i64 col, const Tile& tile);
+
 /// About half, and a multiple of 16 where it can be, so that panels stay aligned for tensor cores.
 inline i64 halved(i64 size) {
   return size > 16 ? round_up<i64>(ceil_div<i64>(size, 2), 16) : ceil_div<i64>(size, 2);
@@ -45,6 +48,8 @@ struct StagingPlan {
 struct Allowance {
   std::size_t limit;
   std::size_t reserved = 0;  ///< The part of the limit that is left to the backend.
+  /// The least that a panel must move for transfers to overlap the product: far more time than a wait costs.
+  std::size_t least_panel_bytes = std::size_t{8} << 20;
 };
 
 /// The unrounded sums of a block of c, whose K is cut.

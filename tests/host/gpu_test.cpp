@@ -25,6 +25,14 @@ INSTANTIATE_TEST_SUITE_P(On, EverySolver, testing::Values(Backend::inlay), backe
 INSTANTIATE_TEST_SUITE_P(On, GpuSolver, testing::Values(Backend::inlay), backend_name);
 INSTANTIATE_TEST_SUITE_P(On, SolverTable, testing::ValuesIn(solver_table(Backend::inlay)), row_name);
 
+TEST_P(GpuBackend, LargeHostOperandsTravelInPanels) {
+  for (const Memory memory : {Memory::host, Memory::pinned}) {
+    check(Case{.m = 1100, .n = 7001, .k = 24}.in(memory));
+    check(Case{.m = 7001, .n = 1100, .k = 24}.in(memory).as_layer(Activation::relu));
+    check(Case{.batch = 70'001}.in(memory));
+  }
+}
+
 TEST_P(GpuBackend, AWarmCallCanBeCaptured) {
   const RuntimeStream stream;
   const Context gpu = stream.context();
