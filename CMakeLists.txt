@@ -28,7 +28,8 @@ endif()
 
 if(INLAY_WITH_HOST)
   include(cmake/host.cmake)
-  inlay_add_folders(src/text src/cpu src/cuda src/jit src/host src/npy src/arrays src/reference src/cli)
+  inlay_add_folders(src/text src/cpu src/cuda src/jit src/host src/npy src/arrays src/reference src/facade
+                    src/cli)
   if(INLAY_WITH_CUDA)
     inlay_add_folders(src/mathdx)
   endif()

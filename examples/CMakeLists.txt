@@ -2,6 +2,7 @@ add_custom_target(inlay_examples)
 
 inlay_add_example(quickstart quickstart.cu)
 inlay_add_example(host_batch host_batch.cpp HOST)
+inlay_add_example(train_network train_network.cpp HOST LIBRARIES inlay::compat)
 inlay_add_example(pipelined_layer pipelined_layer.cu)
 inlay_add_example(simulator_step simulator_step.cu)
 inlay_add_example(riccati riccati.cu)

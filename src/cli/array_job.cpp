@@ -1,13 +1,12 @@
 #include "cli/array_job.hpp"
 
-#include <sys/sysinfo.h>
-
 #include <algorithm>
 #include <limits>
 
 #include "cli/backends.hpp"
 #include "host/type_names.hpp"
 #include "npy/cast.hpp"
+#include "npy/memory.hpp"
 #include "text/text.hpp"
 
 namespace inlay::cli {
@@ -17,16 +16,6 @@ using detail::i64;
 
 std::string or_standard(const std::string& path, const char* standard) {
   return path == "-" ? standard : path;
-}
-
-/// The system would grant each input on its own, and then kill the process without a word.
-void require_memory(double bytes) {
-  struct sysinfo machine {};
-  if (sysinfo(&machine) != 0) return;
-  const double total = static_cast<double>(machine.totalram + machine.totalswap) * machine.mem_unit;
-  if (bytes <= total) return;
-  throw Error(detail::text("out of memory: the inputs need {:.1f} GiB, and this machine has {:.1f} GiB",
-                           bytes / 0x1p30, total / 0x1p30));
 }
 
 /// The console must have moved before an input can fail.
@@ -59,7 +48,7 @@ Inputs ArrayJob::load(bool widen, double working_bytes) {
     return static_cast<double>(x.bytes()) *
            (widen ? result_.dtype.bytes / static_cast<double>(x.header().dtype.bytes) : 1);
   };
-  require_memory(held(a_) + held(b_) + working_bytes);
+  npy::require_memory(held(a_) + held(b_) + working_bytes, "the inputs");
   Progress progress("reading", static_cast<double>(a_.bytes()) + static_cast<double>(b_.bytes()));
   const auto advance = [&](i64 bytes) { progress.advance(static_cast<double>(bytes)); };
   Inputs inputs{a_.load(advance), b_.load(advance)};

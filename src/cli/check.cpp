@@ -35,22 +35,22 @@ bool is_offered(Backend backend, const TrialTypes& types, const TrialShape& shap
   return is_field && types.precision == Precision::native && backend != Backend::cublas;
 }
 
-Plan plan_for(const CheckArguments& arguments, const Context& context) {
+Plan plan_for(const Choices& choices, const Context& context) {
   Plan plan;
   for (const Backend backend : real_backends) {
-    if (arguments.backend != Backend::automatic && arguments.backend != backend) continue;
+    if (choices.backend != Backend::automatic && choices.backend != backend) continue;
     if (const char* obstacle = obstacle_to(backend, context)) {
       plan.absent.push_back({backend, obstacle});
       continue;
     }
     // These take longest, so they start first.
     for (const auto& [types, shape] : emulated_trials()) {
-      if (backend == Backend::inlay && !arguments.precision) plan.trials.push_back({backend, types, shape});
+      if (backend == Backend::inlay && !choices.precision) plan.trials.push_back({backend, types, shape});
     }
     for (const auto shapes : {trial_shapes(), layer_shapes(), solver_shapes()}) {
       for (const TrialTypes& types : trial_types()) {
         const bool is_fp32 = types.input.real == detail::Real::fp32;
-        if (arguments.precision && !(is_fp32 && types.precision == *arguments.precision)) continue;
+        if (choices.precision && !(is_fp32 && types.precision == *choices.precision)) continue;
         for (const TrialShape& shape : shapes) {
           if (is_offered(backend, types, shape)) plan.trials.push_back({backend, types, shape});
         }
@@ -180,10 +180,10 @@ std::string describe(const Plan& plan) {
 
 }  // namespace
 
-bool run_check(const CheckArguments& arguments, const Console& console) {
-  const Context context = context_for(arguments.backend);
-  require_available(arguments.backend, context);
-  Plan plan = plan_for(arguments, context);
+bool run_check(const Choices& choices, const Console& console) {
+  const Context context = context_for(choices.backend);
+  require_available(choices.backend, context);
+  Plan plan = plan_for(choices, context);
   run_all(plan.trials, context);
   print(console.json ? to_text(to_json(plan)) : describe(plan), console.stream);
   return plan.count(Result::failed) == 0;

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "cli/output.hpp"
+#include "facade/jobs.hpp"
 #include "inlay/host/options.hpp"
 
 namespace inlay::cli {
@@ -29,12 +30,23 @@ void run_gemm(const ArrayArguments& arguments, Console& console);
 /// Returns whether every system was solved. The output is written in either case.
 bool run_solve(const ArrayArguments& arguments, bool spd, Console& console);
 
-struct CheckArguments {
-  Backend backend = Backend::automatic;  ///< `automatic` checks every backend that is available.
-  std::optional<Precision> precision;    ///< If set, only fp32 inputs are checked, in this precision.
+struct Choices {
+  Backend backend = Backend::automatic;
+  std::optional<Precision> precision;
 };
 
-/// Returns whether everything that ran was right.
-bool run_check(const CheckArguments& arguments, const Console& console);
+// Each of these returns whether every result was right.
+
+/// `automatic` checks every backend that is available. With a precision, only fp32 inputs are checked, in it.
+bool run_check(const Choices& choices, const Console& console);
+
+// These go through the facade, where `automatic` is cuBLAS and then the CPU. With no precision, the check
+// takes each in turn, and the others take the saved one.
+bool run_facade_check(detail::i64 size, const Choices& choices, const Console& console);
+bool run_facade_bench(detail::i64 size, detail::i64 repeats, const Choices& choices,
+                      const std::optional<std::string>& json_path);
+bool run_random_gemm(detail::facade::Sizes sizes, const Choices& choices, const Console& console);
+
+void run_set_precision(Precision precision, const Console& console);
 
 }  // namespace inlay::cli

@@ -3,6 +3,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <charconv>
+#include <cstdint>
 #include <string>
 #include <utility>
 #include <vector>
@@ -28,6 +30,33 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, T& value,
   return command.add_option_function<std::string>(name, parse, help)->type_name(names);
 }
 
+/// Ends a command that has already reported its failure.
+inline void exit_unless(bool succeeded) {
+  if (!succeeded) throw CLI::RuntimeError(1);
+}
+
+/// Whether an option whose file may be left out was given without one.
+inline bool names_no_file(const CLI::Option& option) {
+  return option.count() > 0 && option.results().back().empty();
+}
+
+/// A decimal number. CLI11 would read 010 as 8.
+inline std::int64_t parse_count(const std::string& name, const std::string& word, std::int64_t least,
+                                std::int64_t most) {
+  std::int64_t count = 0;
+  const auto [end, fault] = std::from_chars(word.data(), word.data() + word.size(), count);
+  if (fault == std::errc() && *end == '\0' && count >= least && count <= most) return count;
+  throw CLI::ValidationError(name, "'" + word + "' is not a whole number from " + std::to_string(least) +
+                                       " to " + std::to_string(most));
+}
+
+/// A positional argument from 1 to `most`.
+inline CLI::Option* add_count(CLI::App& command, const std::string& name, std::int64_t& count,
+                              std::int64_t most, const std::string& help) {
+  const auto parse = [=, &count](const std::string& word) { count = parse_count(name, word, 1, most); };
+  return command.add_option_function<std::string>(name, parse, help)->type_name("N");
+}
+
 inline CLI::Option* add_backend_option(CLI::App& command, Backend& backend, const std::string& help) {
   return add_choice(command, "--backend", backend,
                     {{"auto", Backend::automatic},
@@ -37,8 +66,9 @@ inline CLI::Option* add_backend_option(CLI::App& command, Backend& backend, cons
                     help);
 }
 
-inline CLI::Option* add_precision_option(CLI::App& command, Precision& precision, const std::string& help) {
-  return add_choice(command, "--precision", precision,
+inline CLI::Option* add_precision_option(CLI::App& command, Precision& precision, const std::string& help,
+                                         const std::string& name = "--precision") {
+  return add_choice(command, name, precision,
                     {{"native", Precision::native},
                      {"fp32", Precision::native},
                      {"tf32", Precision::tf32},

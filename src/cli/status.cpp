@@ -2,6 +2,7 @@
 
 #include "cli/backends.hpp"
 #include "cli/commands.hpp"
+#include "cli/settings.hpp"
 #include "cpu/machine.hpp"
 #include "cuda/device.hpp"
 #include "cuda/library.hpp"
@@ -81,6 +82,20 @@ void add_cache(Status& status) {
              folder.empty() ? Json() : Json(folder));
 }
 
+/// Settings that cannot be used hide nothing else about the machine.
+void add_settings(Status& status) {
+  const std::string path = settings_path();
+  try {
+    const char* name = detail::facade::name_of_precision(saved_precision());
+    status.add("precision", detail::text("{} for random matrices", name), "precision", name);
+  } catch (const Error& error) {
+    status.add("precision", detail::text("unknown: {}", error.what()), "precision", Json());
+    status.json["settings_error"] = error.what();
+  }
+  status.add("settings", path.empty() ? "none: set XDG_CONFIG_HOME or HOME" : path, "settings_file",
+             path.empty() ? Json() : Json(path));
+}
+
 }  // namespace
 
 void run_status(const Console& console) {
@@ -94,6 +109,7 @@ void run_status(const Console& console) {
   add_library(status, "cublas", cuda::cublas_status());
   add_cpu(status);
   add_cache(status);
+  add_settings(status);
   print(console.json ? to_text(status.json) : status.text, console.stream);
 }
 

@@ -20,12 +20,6 @@ const char* look_up(const std::array<const char*, Count>& names, Enum value) {
   return index < Count ? names[index] : "unknown";
 }
 
-bool matches(std::string_view text, std::string_view name) {
-  return std::equal(text.begin(), text.end(), name.begin(), name.end(), [](char given, char wanted) {
-    return (given >= 'A' && given <= 'Z' ? given - 'A' + 'a' : given) == wanted;
-  });
-}
-
 template <class Enum, std::size_t Count>
 std::optional<Enum> parse(const std::array<Enum, Count>& values, std::string_view text) {
   for (const Enum value : values) {
@@ -35,6 +29,12 @@ std::optional<Enum> parse(const std::array<Enum, Count>& values, std::string_vie
 }
 
 }  // namespace
+
+bool matches(std::string_view text, std::string_view name) {
+  return std::equal(text.begin(), text.end(), name.begin(), name.end(), [](char given, char wanted) {
+    return (given >= 'A' && given <= 'Z' ? given - 'A' + 'a' : given) == wanted;
+  });
+}
 
 std::string name_of(Type type) {
   return std::string(type.complex ? "complex-" : "") + look_up(real_names, type.real);

@@ -28,6 +28,9 @@ const char* name_of(Precision precision);
 /// The type as C++ spells it: "float", or "inlay::Complex<inlay::Half>".
 std::string source_name_of(Type type);
 
+/// Whether `text` is the lower-case `name` in any letter case.
+bool matches(std::string_view text, std::string_view name);
+
 // The inverses of name_of. Letter case does not matter. "automatic" is "auto", and precision "fp32" is
 // "native".
 std::optional<Type> parse_type(std::string_view name);

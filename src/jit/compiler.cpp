@@ -12,6 +12,7 @@
 #include "inlay/host/options.hpp"
 #include "jit/disk_cache.hpp"
 #include "jit/headers.hpp"
+#include "jit/user_folder.hpp"
 #include "text/text.hpp"
 
 namespace inlay::detail::jit {
@@ -83,11 +84,6 @@ Entry& entry_of(const std::string& key) {
   return entries[key];
 }
 
-std::filesystem::path path_in(const char* variable) {
-  const char* value = secure_getenv(variable);
-  return value == nullptr ? "" : value;
-}
-
 }  // namespace
 
 Target target_for(int sm, std::span<const int> known) {
@@ -109,9 +105,7 @@ const Code& compile(const Request& request) {
 
 std::filesystem::path cache_directory() {
   if (auto chosen = path_in("INLAY_CACHE_DIR"); !chosen.empty()) return chosen;
-  if (const auto cache = path_in("XDG_CACHE_HOME"); cache.is_absolute()) return cache / "inlay";
-  if (const auto home = path_in("HOME"); home.is_absolute()) return home / ".cache" / "inlay";
-  return {};
+  return user_folder("XDG_CACHE_HOME", ".cache");
 }
 
 Statistics statistics() { return {compiled_count, read_count}; }

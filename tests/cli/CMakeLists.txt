@@ -17,6 +17,8 @@ function(inlay_add_cli_test name label)
 endfunction()
 
 inlay_add_cli_test(commands host test_commands)
+inlay_add_cli_test(facade host test_facade.RandomMatrices test_facade.Settings)
+inlay_add_cli_test(facade_gpu gpu test_facade.OnGpu)
 inlay_add_cli_test(inputs host test_inputs)
 inlay_add_cli_test(outputs host test_outputs)
 inlay_add_cli_test(matmul host test_matmul.OnCpu test_matmul.OnAutomatic test_matmul.Promotion)
@@ -24,5 +26,5 @@ inlay_add_cli_test(solve host test_solve.OnCpu test_solve.Rules)
 inlay_add_cli_test(solve_inlay gpu test_solve.OnInlay)
 inlay_add_cli_test(matmul_inlay gpu test_matmul.OnInlay)
 inlay_add_cli_test(matmul_cublas gpu test_matmul.OnCublas)
-set_tests_properties(cli.matmul_inlay cli.matmul_cublas cli.solve_inlay
+set_tests_properties(cli.facade_gpu cli.matmul_inlay cli.matmul_cublas cli.solve_inlay
                      PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped=")

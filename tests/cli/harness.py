@@ -70,13 +70,14 @@ class Case(unittest.TestCase):
             for kind, value in (limits or {}).items():
                 resource.setrlimit(kind, (value, value))
 
+        isolated = {"INLAY_PROGRESS_DELAY": "1000", "XDG_CONFIG_HOME": str(self.folder / "config")}
         return subprocess.run(
             [PROGRAM, *words],
             cwd=self.folder,
             input=stdin,
             stdout=stdout,
             stderr=subprocess.PIPE,
-            env=os.environ | {"INLAY_PROGRESS_DELAY": "1000"} | (env or {}),
+            env=os.environ | isolated | (env or {}),
             preexec_fn=apply_limits if limits else None,
             timeout=300,
         )

@@ -12,7 +12,7 @@ class Grammar(Case):
     def test_help_and_version(self) -> None:
         self.assertRegex(self.succeeded(self.inlay("--version")).stdout, rb"\Ainlay \d+\.\d+\.\d+\n\Z")
         overview = self.succeeded(self.inlay("--help")).stdout.decode()
-        for command in ("status", "gemm", "solve", "check", "bench"):
+        for command in ("status", "gemm", "solve", "check", "bench", "set"):
             self.assertIn(command, overview)
             self.assertIn(f"inlay {command}", self.succeeded(self.inlay(command, "--help")).stdout.decode())
 
@@ -99,7 +99,8 @@ class Status(Case):
     def test_without_a_gpu(self) -> None:
         env = NO_GPU | {"INLAY_CACHE_DIR": "/some/cache", "INLAY_CPU_ISA": "portable", "OMP_NUM_THREADS": "1"}
         status = json.loads(self.succeeded(self.inlay("status", "--json", env=env)).stdout)
-        self.assertEqual(" ".join(status), "ok version backends gpu driver nvrtc cublas cpu cache_directory")
+        keys = "ok version backends gpu driver nvrtc cublas cpu cache_directory precision settings_file"
+        self.assertEqual(" ".join(status), keys)
         self.assertEqual(status["backends"], ["cpu"])
         self.assertEqual(status["cpu"], {"instruction_set": "portable", "threads": 1})
         self.assertEqual(status["cache_directory"], "/some/cache")

@@ -1,5 +1,5 @@
 # One suite, which each program below instantiates for its backends.
-foreach(part IN ITEMS "suite;harness.cpp;layers.cpp;products.cpp;pitfalls.cpp;solve_harness.cpp;solvers.cpp"
+foreach(part IN ITEMS "suite;facade.cpp;harness.cpp;layers.cpp;products.cpp;pitfalls.cpp;solve_harness.cpp;solvers.cpp"
                       "gpu_suite;memories.cpp;soak.cpp")
   list(POP_FRONT part name)
   add_library(host_${name} OBJECT ${part})
@@ -10,8 +10,8 @@ foreach(part IN ITEMS "suite;harness.cpp;layers.cpp;products.cpp;pitfalls.cpp;so
 endforeach()
 inlay_leave_unoptimised(memories.cpp soak.cpp)
 
-inlay_add_test(host_test choice_test.cpp cpu_test.cpp overlap_test.cpp solve_cpu_test.cpp validate_test.cpp
-               LIBRARIES host_suite inlay_internal)
+inlay_add_test(host_test choice_test.cpp cpu_test.cpp facade_test.cpp overlap_test.cpp solve_cpu_test.cpp
+               validate_test.cpp LIBRARIES host_suite inlay_internal)
 inlay_add_compile_fail_tests(misuses.cpp)
 
 if(INLAY_WITH_CUDA)
@@ -35,7 +35,7 @@ if(INLAY_WITH_CUDA)
   set_target_properties(fake_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON)
   inlay_own_target(fake_kernels)
   inlay_add_test(host_fake_test fake_test.cpp
-                 emulated_fake_test.cpp
-                 LIBRARIES host_suite host_gpu_suite fake_kernels inlay_internal)
+                 emulated_fake_test.cpp facade_fake_test.cpp panels_fake_test.cpp
+                 LIBRARIES host_suite host_gpu_suite fake_kernels inlay_facade_jobs inlay_internal)
   inlay_add_test(host_warm_test warm_test.cpp LIBRARIES fake_cuda inlay_internal)
 endif()

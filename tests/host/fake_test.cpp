@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <random>
 
+#include "host/fake/isolated.hpp"
 #include "host/fake/machine.hpp"
 #include "host/soak.hpp"
 #include "host/solve_harness.hpp"
@@ -23,23 +24,6 @@ GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(SolverTable);  // the double would
 fake::State& machine = fake::state();
 const Case sizeable{.m = 100, .n = 90, .k = 80};
 const Case sizeable_on_gpu = Case(sizeable).in(Memory::device);
-
-/// Libraries are loaded once a process, so these tests each run in a new one.
-void in_new_process(void (*test)()) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
-  const auto run = [test] {
-    test();
-    const testing::TestResult& result = *testing::UnitTest::GetInstance()->current_test_info()->result();
-    for (int i = 0; i < result.total_part_count(); ++i) std::cerr << result.GetTestPartResult(i);
-    std::_Exit(result.Failed() ? 1 : 0);
-  };
-  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
-}
-
-#define INLAY_ISOLATED_TEST(suite, name)             \
-  void suite##name();                                \
-  TEST(suite, name) { in_new_process(suite##name); } \
-  void suite##name()
 
 void expect_runs_on(const Case& given, Backend backend, const std::string& reason) {
   const Report report = expect_right(Context(), Backend::automatic, given);

@@ -16,9 +16,14 @@ def sources(folder):
     return sorted(path for path in folder.rglob("*") if path.suffix in SUFFIXES)
 
 
+def is_host_header(name):
+    """Whether include/inlay/<name> is for the host compiler, with no CUDA."""
+    return name.startswith("host") or name.endswith(".h")
+
+
 def is_device_header(name):
     """Whether include/inlay/<name> has to compile under NVRTC, where no other header exists."""
-    return not name.endswith(".h") and name.split("/")[0] not in {"launch.cuh", "host.hpp", "host", "sim"}
+    return not is_host_header(name) and name.split("/")[0] not in {"launch.cuh", "sim"}
 
 
 def attempt(*command, **options):

@@ -42,6 +42,10 @@ class Consumer(unittest.TestCase):
 
     def check_programs(self):
         self.assertEqual(run(self.build / "use_host"), SQUARE + "refused\n")
+        lines = run(self.build / "use_facade").splitlines(keepends=True)
+        self.assertEqual(lines[:2], [SQUARE, "0 13.5 5.5 26\n"])
+        backends = [line.split("_")[0] for line in lines[2:]]
+        self.assertIn(backends, (["host"] * 3, ["inlay", "cublas", "cublas"]))
         if WITH_SIM:
             self.assertEqual(run(self.build / "use_sim"), SQUARE * 2)
 
@@ -86,6 +90,7 @@ class Installed(Consumer):
         for name in ("inlay", "cutlass", "cute"):
             self.assertEqual((self.prefix / "bin" / name).resolve(), self.prefix / "bin/inlay")
             self.assertEqual(self.multiply(self.prefix / "bin" / name, "--backend=cpu")["backend"], "cpu")
+            self.assertIn("8 cases passed", run(self.prefix / "bin" / name, "check", 4, "--backend=cpu"))
 
     def test_nothing_points_back_at_the_checkout(self):
         texts = [file.read_text() for file in self.prefix.rglob("*.cmake")]

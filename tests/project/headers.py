@@ -6,7 +6,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from common import INCLUDE, NVCC_FLAGS, attempt, finish, is_device_header, skip, sources
+from common import INCLUDE, NVCC_FLAGS, attempt, finish, is_device_header, is_host_header, skip, sources
 
 # The headers that need another library's. Every other one is compiled with Inlay alone on the include path.
 NEEDS = {
@@ -56,7 +56,7 @@ def nvrtc_verdict(library, text, flags):
 
 # Each compiler, and the headers that it must take.
 COMPILERS = {
-    "host": (under_host_compiler, lambda name: name.startswith("host")),
+    "host": (under_host_compiler, is_host_header),
     "nvcc": (under_nvcc, lambda name: not name.startswith(("sim/", "host/"))),
     "nvrtc": (under_nvrtc, is_device_header),
 }

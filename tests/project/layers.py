@@ -29,6 +29,7 @@ SOURCE = [
     "npy",
     "arrays",
     "reference",
+    "facade",
     "mathdx",
     "lua",
     "python",
@@ -55,6 +56,7 @@ def allowed_layers():
     allowed["src/cpu"].add(sim)  # for the declarations of CUDA's builtins
     allowed["include/inlay/launch.cuh"] |= {sim, host[0]}
     allowed["include/inlay/pipeline.cuh"].add(host[0])
+    allowed["include/inlay/compat"].add(host[0])
     return allowed
 
 

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "cli/bench/run.hpp"
+#include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "text/text.hpp"
 
@@ -16,15 +17,17 @@ struct Arguments {
   bench::Layout layout;
   std::string json_path;
   bench::Settings settings;
+  std::int64_t size = detail::facade::default_size;
+  std::int64_t repeats = detail::facade::default_repeats;
 };
 
 template <class T>
-using Choices = std::vector<std::pair<std::string, T>>;
+using Words = std::vector<std::pair<std::string, T>>;
 
 /// An option that takes several of `choices`, repeated or with commas between. The help shows `listed`.
 template <class T>
-void add_choices(CLI::App& command, const std::string& name, std::vector<T>& values,
-                 const Choices<T>& choices, std::size_t listed, const std::string& help) {
+void add_choices(CLI::App& command, const std::string& name, std::vector<T>& values, const Words<T>& choices,
+                 std::size_t listed, const std::string& help) {
   std::string names;
   for (std::size_t i = 0; i < listed; ++i) names += (i == 0 ? "" : "|") + choices[i].first;
   const auto parse = [=, &values](const std::vector<std::string>& words) {
@@ -59,39 +62,55 @@ bench::Shape parse_shape(const std::string& word) {
   return shape;
 }
 
+/// One that the command line has and that only suites take, or null.
+const char* first_suite_option(const CLI::App& command) {
+  for (const char* option : {"--suite", "--type", "--op", "--size", "--shape", "--layout", "--threads"}) {
+    if (command.count(option) > 0) return option;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 void add_bench_command(CLI::App& app) {
   const std::vector<bench::Suite> all{bench::batched_suite, bench::dense_suite,    bench::linear_suite,
                                       bench::choice_suite,  bench::emulated_suite, bench::solvers_suite,
                                       bench::fusion_suite,  bench::calls_suite,    bench::host_suite};
-  Choices<bench::Suite> suites;
+  Words<bench::Suite> suites;
   for (const bench::Suite& suite : all) suites.emplace_back(suite.name, suite);
+  suites.emplace_back("all", bench::Suite{});
   suites.emplace_back(bench::first_calls_suite.name, bench::first_calls_suite);
 
-  Choices<bench::Element> elements;
+  Words<bench::Element> elements;
   for (const bench::Element element :
        {bench::fp64, bench::fp32, bench::tf32, bench::fp16, bench::bf16, bench::fp8, bench::int8}) {
     elements.emplace_back(element.name(), element);
   }
-  Choices<bench::Layout> layouts;
+  Words<bench::Layout> layouts;
   for (const bench::Layout layout : {bench::nn, bench::tn, bench::nt, bench::tt}) {
     layouts.emplace_back(layout.name(), layout);
   }
   layouts.insert(layouts.end(), {{"col", bench::nn}, {"row", bench::tt}});
-  Choices<bench::Operation> operations;
+  Words<bench::Operation> operations;
   for (const bench::Operation operation : bench::all_operations()) {
     operations.emplace_back(operation.name(), operation);
   }
 
   const auto arguments = std::make_shared<Arguments>();
   bench::Settings& settings = arguments->settings;
-  CLI::App& command = *app.add_subcommand("bench", "Time Inlay against cuBLAS, cuSOLVER, cuFFT and OpenBLAS");
-  add_choices(command, "--suite", arguments->suites, suites, all.size(),
-              "The suites to run [every one that can run here]");
+  CLI::App& command = *app.add_subcommand(
+      "bench", "Time one product, or run suites against cuBLAS, cuSOLVER, cuFFT and OpenBLAS");
+  const CLI::Option* size = add_count(command, "size", arguments->size, detail::facade::largest_size,
+                                      detail::text("The side of the one product [{}]", arguments->size));
+  add_count(command, "repeats", arguments->repeats, detail::facade::most_repeats,
+            detail::text("How many calls to time [{}]", arguments->repeats));
+  add_choices(command, "--suite", arguments->suites, suites, all.size() + 1,
+              "The suites to run; all is every one that can run here");
   const CLI::Option* json =
-      command.add_option("--json", arguments->json_path, "Also write the rows to this file")
-          ->type_name("FILE");
+      command
+          .add_option("--json", arguments->json_path, "Write the results as JSON, to this file or to stdout")
+          ->expected(0, 1)
+          ->type_name("[FILE]");
   add_choices(command, "--type", settings.elements, elements, elements.size(),
               "Types in place of the suite's own; tf32 is fp32 data at that precision");
   add_choices(command, "--op", settings.operations, operations, bench::usual_operations,
@@ -113,13 +132,17 @@ void add_bench_command(CLI::App& app) {
   const CLI::Option* layout =
       add_choice(command, "--layout", arguments->layout, layouts,
                  "Which of A and B are transposed; col is nn, and row is tt [the suite's own]");
-  const CLI::Option* backend =
-      add_backend_option(command, arguments->backend, "What runs on our side [Inlay's own kernels]");
-  add_precision_option(command, settings.precision, "The precision of both sides in the fp32 rows [native]");
+  const CLI::Option* backend = add_backend_option(command, arguments->backend,
+                                                  "What runs on our side [in suites, Inlay's own kernels]");
+  const CLI::Option* precision = add_precision_option(
+      command, settings.precision, "The precision of fp32 products [the saved setting; in suites, native]");
   command.add_option("--threads", settings.threads, "Threads on each side of the host suite [all cores]")
       ->type_name("N")
       ->check(CLI::Range(1, 1024));
   command.footer(
+      "Without an option that is for suites, it times the CutlassAccel facade on square matrices in host "
+      "memory.\n"
+      "\n"
       "Suites:\n"
       "  batched  small square products on the GPU, against cuBLAS and a copy\n"
       "  dense    large, skinny and deep products on the GPU, against cuBLASLt\n"
@@ -132,19 +155,27 @@ void add_bench_command(CLI::App& app) {
       "  host     single products, and batches of small ones, on the CPU, against OpenBLAS\n"
       "\n"
       "Examples:\n"
+      "  inlay bench 1024 20\n"
       "  inlay bench --suite batched --json batched.json\n"
       "  inlay bench --suite batched --type fp32,fp16 --size 6,27\n"
       "  inlay bench --suite solvers --op potrf,posv --type fp32 --layout col --size 27\n"
       "  inlay bench --suite dense --type bf16,fp8 --shape 8192x128x8192");
 
-  command.callback([=] {
+  command.callback([=, &command] {
+    std::optional<std::string> path;
+    if (*json) path = names_no_file(*json) ? "/dev/stdout" : arguments->json_path;
+    const char* option = first_suite_option(command);
+    if (option == nullptr) {
+      const auto given = *precision ? std::optional(arguments->settings.precision) : std::nullopt;
+      return exit_unless(
+          run_facade_bench(arguments->size, arguments->repeats, {arguments->backend, given}, path));
+    }
+    if (*size) throw CLI::ValidationError(option, "it is for suites, which take their sizes from --size");
     if (*backend) arguments->settings.backend = arguments->backend;
     if (*layout) arguments->settings.layout = arguments->layout;
-    const bool demanded = !arguments->suites.empty();
-    const auto path = *json ? std::optional(arguments->json_path) : std::nullopt;
-    if (!run_suites(demanded ? arguments->suites : all, demanded, arguments->settings, path)) {
-      throw CLI::RuntimeError(1);
-    }
+    const auto is_named = [](const bench::Suite& suite) { return suite.run != nullptr; };
+    const bool demanded = !arguments->suites.empty() && std::ranges::all_of(arguments->suites, is_named);
+    exit_unless(run_suites(demanded ? arguments->suites : all, demanded, arguments->settings, path));
   });
 }
 

@@ -120,13 +120,17 @@ cublasStatus_t submit(cublasHandle_t handle, const void* alpha, const Matrix& a,
   if (!a.is_valid() || !b.is_valid() || !c.is_valid()) return CUBLAS_STATUS_INVALID_VALUE;
   if (handle->math != CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION) return CUBLAS_STATUS_INVALID_VALUE;
   if (a.type != b.type || !has_types(a.type, c.type, compute)) return CUBLAS_STATUS_NOT_SUPPORTED;
-  if (++state().cublas_calls > state().cublas_calls_to_accept) return CUBLAS_STATUS_NOT_SUPPORTED;
+  if (++state().cublas_calls > state().cublas_calls_to_accept) {
+    return state().cublas_refusal != 0 ? static_cast<cublasStatus_t>(state().cublas_refusal)
+                                       : CUBLAS_STATUS_NOT_SUPPORTED;
+  }
   state().last_compute_type = compute;
   if (a.cols == 0 || state().drops_work) return CUBLAS_STATUS_SUCCESS;
   const Element scale = element_of(c.element.bytes == 2 ? CUDA_R_32F : c.type);
-  enqueue(handle->stream, [=, first = scale.load(alpha, 0), second = scale.load(beta, 0)] {
-    for (int64_t index = 0; index < batch; ++index) multiply(first, a, b, second, c, index, epilogue);
-  });
+  enqueue(handle->stream,
+          [=, first = Number{state().cublas_gain, 0} * scale.load(alpha, 0), second = scale.load(beta, 0)] {
+            for (int64_t index = 0; index < batch; ++index) multiply(first, a, b, second, c, index, epilogue);
+          });
   return CUBLAS_STATUS_SUCCESS;
 }
 

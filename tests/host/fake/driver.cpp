@@ -9,6 +9,7 @@
 #include <cstring>
 #include <map>
 #include <mutex>
+#include <set>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -29,6 +30,7 @@ struct Allocation {
 std::recursive_mutex mutex;
 std::map<CUdeviceptr, Allocation> allocations;
 std::map<CUstream, std::vector<std::function<void()>>> queues;
+std::set<CUstream> multiplying;
 std::array<char, 8> contexts;
 thread_local std::array<int, 8> context_stack;
 thread_local int context_depth = 0;
@@ -83,8 +85,15 @@ CUresult release(CUdeviceptr address) {
 
 CUresult submit(CUstream stream, std::function<void()> work) {
   if (current_device() < 0) return CUDA_ERROR_INVALID_CONTEXT;
-  enqueue(stream, std::move(work));
+  const std::lock_guard lock(mutex);
+  queues[stream].push_back(std::move(work));
   return CUDA_SUCCESS;
+}
+
+CUresult submit_transfer(CUstream stream, std::size_t bytes, std::function<void()> work) {
+  const std::lock_guard lock(mutex);
+  if (multiplying.size() > multiplying.count(stream)) state().overlapped_bytes += bytes;
+  return submit(stream, std::move(work));
 }
 
 template <class T, class Value>
@@ -124,6 +133,7 @@ void* resolve(const void* address, std::size_t bytes) {
 void enqueue(CUstream stream, std::function<void()> work) {
   const std::lock_guard lock(mutex);
   queues[stream].push_back(std::move(work));
+  multiplying.insert(stream);
 }
 
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
@@ -224,10 +234,10 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
 
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t bytes, CUstream stream) {
   state().uploaded_bytes += bytes;
-  return submit(stream, [=] { std::memcpy(resolve_address(to, bytes), from, bytes); });
+  return submit_transfer(stream, bytes, [=] { std::memcpy(resolve_address(to, bytes), from, bytes); });
 }
 CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes, CUstream stream) {
-  return submit(stream, [=] { std::memcpy(to, resolve_address(from, bytes), bytes); });
+  return submit_transfer(stream, bytes, [=] { std::memcpy(to, resolve_address(from, bytes), bytes); });
 }
 CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
   return submit(stream,
@@ -247,6 +257,7 @@ CUresult cuStreamSynchronize(CUstream stream) {
   ++state().waits;
   const std::lock_guard lock(mutex);
   for (const auto& work : std::exchange(queues[stream], {})) work();
+  multiplying.erase(stream);
   return CUDA_SUCCESS;
 }
 CUresult cuStreamIsCapturing(CUstream, CUstreamCaptureStatus* status) {

@@ -21,11 +21,14 @@ struct State {
   bool capturing_elsewhere = false;  ///< Another thread captures in global mode, which forbids unsafe calls.
   bool drops_work = false;
   std::size_t memory_bytes = std::size_t{16} << 30;
-  int cublas_calls_to_accept = 1 << 30;  ///< It declines later ones.
+  int cublas_calls_to_accept = 1 << 30;  ///< It answers later ones with the refusal.
+  int cublas_refusal = 0;                ///< A cublasStatus_t. 0 declines them as not supported.
+  double cublas_gain = 1;                ///< A factor by which its products are wrong.
 
   std::size_t used_bytes = 0;
   std::size_t peak_bytes = 0;
   std::atomic<std::size_t> uploaded_bytes = 0;
+  std::atomic<std::size_t> overlapped_bytes = 0;  ///< Copied while a product was pending in another stream.
   std::atomic<int> initialisations = 0;
   std::atomic<int> contexts = 0;
   std::atomic<int> waits = 0;
@@ -52,6 +55,7 @@ int current_device();
 /// Where the host can reach device or managed memory. Aborts unless all the bytes are in one allocation.
 void* resolve(const void* address, std::size_t bytes);
 
+/// For a product.
 void enqueue(CUstream_st* stream, std::function<void()> work);
 
 }  // namespace inlay::fake

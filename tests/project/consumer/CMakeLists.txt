@@ -16,6 +16,8 @@ target_link_libraries(use_views PRIVATE inlay::device)
 if(TARGET inlay::host)
   add_executable(use_host host.cpp)
   target_link_libraries(use_host PRIVATE inlay::host)
+  add_executable(use_facade facade.cpp facade_on_inlay.cpp)
+  target_link_libraries(use_facade PRIVATE inlay::compat inlay::host)
 endif()
 
 if(WITH_NVCC)
