@@ -1,4 +1,4 @@
-# Finds what each part needs, and sets INLAY_WITH_CUDA, INLAY_WITH_SIM and INLAY_WITH_HOST to 0 or 1.
+# Finds what each part needs, and sets INLAY_WITH_CUDA, INLAY_WITH_SIM, INLAY_WITH_HOST and INLAY_WITH_LUA to 0 or 1.
 
 # Settles INLAY_WITH_<part> from the option INLAY_<part> and the variables that say what was FOUND.
 function(inlay_settle part)
@@ -39,3 +39,8 @@ if(INLAY_HOST)
 endif()
 inlay_settle(HOST FOUND Threads_FOUND OpenMP_CXX_FOUND fmt_FOUND nlohmann_json_FOUND CLI11_FOUND
              NEEDS "OpenMP, fmt, nlohmann-json and CLI11 (libfmt-dev nlohmann-json3-dev libcli11-dev)")
+
+if(INLAY_LUA AND INLAY_WITH_HOST)
+  find_package(Lua 5.4 EXACT QUIET)
+endif()
+inlay_settle(LUA FOUND INLAY_WITH_HOST LUA_FOUND NEEDS "the host library and Lua 5.4 (liblua5.4-dev)")

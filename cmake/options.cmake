@@ -16,6 +16,7 @@ endmacro()
 
 inlay_part_option(INLAY_CUDA AUTO "Use the CUDA toolkit")
 inlay_part_option(INLAY_SIM AUTO "Build the simulator")
+inlay_part_option(INLAY_LUA AUTO "Build the Lua modules")
 inlay_part_option(INLAY_CUTLASS AUTO "Test against CUTLASS's headers")
 if(INLAY_BUILD_TESTS)
   inlay_part_option(INLAY_PYTHON AUTO "Build the Python package")

@@ -1,6 +1,6 @@
 inlay_add_folders(support sim ptx core)
 if(INLAY_WITH_HOST)
   inlay_add_folders(tile blas lapack fft pipeline emulation dx kernels compat interop cpu jit host npy reference cli bench)
-  inlay_add_folders(mathdx python)
+  inlay_add_folders(mathdx python lua)
 endif()
 inlay_add_folders(project)

@@ -39,7 +39,7 @@ Precision parse_settings(const std::string& path, const std::string& contents) {
   const Json json = Json::parse(contents, nullptr, false, true);
   if (!json.is_object()) throw Damage(contents.empty() ? "it is empty" : "it is not a JSON object in UTF-8");
   const Json version = member_of(json, "version");
-  if (!version.is_number_integer() || version < 1) throw Damage("its \"version\" is not a number from 1 up");
+  if (!version.is_number() || version < 1) throw Damage("its \"version\" is not a number from 1 up");
   if (version > settings_version) {
     throw Error(
         detail::text("the settings file {} has version {}, and this Inlay reads version {}: use the "

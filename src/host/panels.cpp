@@ -17,8 +17,10 @@ bool has_cols_outermost(const Operand& x) { return x.rows == 1 || !runs_along_ro
 
 }  // namespace
 
-Panels plan_panels(const GemmProblem& problem, OperandSet staged, std::size_t least_bytes) {
-  const auto& [alpha, a, b, beta, c, bias, activation] = problem;
+Panels cut_into_panels(const GemmProblem& problem, OperandSet staged, std::size_t least_bytes) {
+  const Operand& a = problem.a;
+  const Operand& b = problem.b;
+  const Operand& c = problem.c;
   Panels best;
   std::size_t best_bytes = 0;
   const auto consider = [&](i64 Tile::*axis, i64 multiple, OperandSet contiguous) {

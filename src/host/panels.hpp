@@ -23,7 +23,7 @@ struct Panels {
 
 /// Cuts along the axis that puts the most bytes of the `staged` operands into panels, each of which then
 /// moves at least `least_bytes`. There is one panel, and nothing travels in it, if no cut pays.
-Panels plan_panels(const GemmProblem& problem, OperandSet staged, std::size_t least_bytes);
+Panels cut_into_panels(const GemmProblem& problem, OperandSet staged, std::size_t least_bytes);
 
 /// `resident` is `source` on the GPU, with room for the operands that travel. `multiply` enqueues a panel in
 /// `stream`, or declines the first by returning false. It returns when the panels are done and sent back.

@@ -80,7 +80,7 @@ class Stager {
       source = {source.alpha, a_.part(of_a), b_.part(of_b), source.beta, c_.part(block)};
       const OperandSet staged{a_.is_on_host() && !a_.holds(of_a), b_.is_on_host() && !b_.holds(of_b),
                               c_.is_on_host()};
-      panels = plan_panels(source, staged, least_panel_bytes_);
+      panels = cut_into_panels(source, staged, least_panel_bytes_);
     }
 
     GemmProblem tile = with_output(block, panels.travelling.c);

@@ -52,6 +52,7 @@ class RandomMatrices(Reports):
             ("check 0", "size: '0'"),
             ("check 8 8", "unexpected argument '8'"),
             ("bench 8 0", "repeats: '0'"),
+            ("bench --json 8 3", "put the size before it"),
             ("bench 8 --suite host", "--size"),
         ]:
             with self.subTest(line):

@@ -18,7 +18,11 @@ inlay_add_script_test(project.checkers checkers_test.py)
 set_tests_properties(project.checkers PROPERTIES ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CUDACXX=${CMAKE_CUDA_COMPILER}")
 
 if(INLAY_WITH_HOST AND INLAY_INSTALL)
-  set(environment CMAKE=${CMAKE_COMMAND} BUILD=${PROJECT_BINARY_DIR} WITH_SIM=${INLAY_WITH_SIM}
+  set(lua)
+  if(INLAY_WITH_LUA AND INLAY_LUA_PROGRAM)
+    set(lua ${INLAY_LUA_PROGRAM})
+  endif()
+  set(environment CMAKE=${CMAKE_COMMAND} BUILD=${PROJECT_BINARY_DIR} WITH_SIM=${INLAY_WITH_SIM} LUA=${lua}
                   CXX=${CMAKE_CXX_COMPILER} CUDACXX=${CMAKE_CUDA_COMPILER} CMAKE_GENERATOR=${CMAKE_GENERATOR}
                   CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER})
   inlay_add_script_test(project.installed consumers_test.py Installed)

@@ -92,9 +92,16 @@ class Installed(Consumer):
             self.assertEqual(self.multiply(self.prefix / "bin" / name, "--backend=cpu")["backend"], "cpu")
             self.assertIn("8 cases passed", run(self.prefix / "bin" / name, "check", 4, "--backend=cpu"))
 
+    @unittest.skipUnless(os.environ["LUA"], "this build has no Lua modules, or there is no lua5.4")
+    def test_the_lua_modules(self):
+        script = 'require "cutlass"; print(cutlass_check(4).passed, require("inlay").gemm({1.5, 2}, {3, 4}))'
+        env = {"LUA_CPATH_5_4": f"{self.library.parent}/lua/5.4/?.so"}
+        self.assertEqual(run(os.environ["LUA"], "-e", script, env=env), "8\t12.5\n")
+
     def test_nothing_points_back_at_the_checkout(self):
         texts = [file.read_text() for file in self.prefix.rglob("*.cmake")]
-        texts += [run("readelf", "--dynamic", file) for file in (self.library, self.prefix / "bin/inlay")]
+        binaries = [*self.prefix.rglob("*.so"), self.prefix / "bin/inlay"]
+        texts += [run("readelf", "--dynamic", file) for file in binaries]
         for text in texts:
             self.assertNotIn(f"{ROOT}/", text)
             self.assertNotIn(os.environ["BUILD"], text)

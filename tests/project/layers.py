@@ -51,6 +51,8 @@ def allowed_layers():
     allowed |= {layer: {core, *host[: i + 1]} for i, layer in enumerate(host)}
     allowed |= {layer: {*device, *host, *source[: i + 1]} for i, layer in enumerate(source)}
     allowed[sim] = {core, sim, "include/inlay/ptx", host[0]}
+    allowed["include/inlay/lua_modules.h"] = set()
+    allowed["src/lua"].add("include/inlay/lua_modules.h")
     allowed["src/sim"] = allowed[sim] | {"src/sim"}
     allowed["include/inlay/ptx"].add(sim)
     allowed["src/cpu"].add(sim)  # for the declarations of CUDA's builtins

@@ -164,6 +164,9 @@ void add_bench_command(CLI::App& app) {
   command.callback([=, &command] {
     std::optional<std::string> path;
     if (*json) path = names_no_file(*json) ? "/dev/stdout" : arguments->json_path;
+    if (path && path->find_first_not_of("0123456789") == std::string::npos) {
+      throw CLI::ValidationError("--json", "'" + *path + "' would be its file: put the size before it");
+    }
     const char* option = first_suite_option(command);
     if (option == nullptr) {
       const auto given = *precision ? std::optional(arguments->settings.precision) : std::nullopt;
