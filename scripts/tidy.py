@@ -2,9 +2,11 @@
 
 clang-tidy cannot parse CUDA 13, so it reads device code as the simulator's build compiles it. It spends most
 of its time in system headers, so files with the same macros and language are read as one translation unit.
+A unit that has passed is not read again until one of its inputs changes.
 """
 
 import argparse
+import hashlib
 import json
 import os
 import re
@@ -21,6 +23,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 CLANG_TIDY = Path(shutil.which("clang-tidy") or "clang-tidy").resolve()
+CLANG = CLANG_TIDY.with_name("clang")
+CONFIG = ROOT / ".clang-tidy"
 FOLDERS = [ROOT / name for name in ("src", "tests", "examples", "bench")]
 # The flags that matter to a parser, and among them those that two files of one unit need not share.
 FLAG = re.compile(r"-(?:isystem|include) .+|-[DUIW].+|-std=.+|-fopenmp")
@@ -100,7 +104,7 @@ def split_clashes(flags: Flags, files: list[Path]) -> list[list[Path]]:
     if len(files) == 1:
         return [files]
     # Unlike clang-tidy, the compiler beside it says through which line of the unit it reached an error.
-    command = [str(CLANG_TIDY.with_name("clang")), "-fsyntax-only", "-fdiagnostics-show-note-include-stack"]
+    command = [str(CLANG), "-fsyntax-only", "-fdiagnostics-show-note-include-stack"]
     result = run_on_unit([*command, "-Werror=macro-redefined", "{}"], flags, files)
     if result.returncode == 0:
         return [files]
@@ -115,10 +119,25 @@ def split_clashes(flags: Flags, files: list[Path]) -> list[list[Path]]:
     return split_clashes(flags, others) + split_clashes(flags, clashing)
 
 
-def passes(flags: Flags, files: list[Path]) -> bool:
+def fingerprint(flags: Flags, files: list[Path]) -> str:
+    """A digest of all that the verdict on a unit depends on."""
+    rule = run_on_unit([str(CLANG), "-M", "{}"], flags, files).stdout
+    included = [Path(word) for word in shlex.split(rule.replace("\\\n", " "))]
+    digest = hashlib.sha256(repr((flags, files)).encode())
+    for path in [Path(__file__), CLANG_TIDY, CONFIG, *filter(Path.is_file, included)]:
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def passes(flags: Flags, files: list[Path], passed: Path) -> bool:
+    """`passed` is a folder with an empty file for the fingerprint of each unit that has passed."""
     start = time.monotonic()
-    command = [str(CLANG_TIDY), "--quiet", f"--config-file={ROOT}/.clang-tidy", "{}", "--"]
-    result = run_on_unit(command, flags, files)
+    mark = passed / fingerprint(flags, files)
+    if mark.exists():
+        return True
+    result = run_on_unit([str(CLANG_TIDY), "--quiet", f"--config-file={CONFIG}", "{}", "--"], flags, files)
+    if result.returncode == 0:
+        mark.touch()
     print(f"{time.monotonic() - start:4.0f} s  {len(files)} files from {os.path.relpath(files[0], ROOT)} on")
     print(result.stdout if result.returncode != 0 else "", end="", flush=True)
     return result.returncode == 0
@@ -133,9 +152,12 @@ def main() -> None:
     groups = group_files(arguments.build, arguments.paths)
     if not groups:
         sys.exit(f"{arguments.build} compiles none of those files.")
+    passed = arguments.build / "tidy-passed"
+    passed.mkdir(exist_ok=True)
     with ThreadPoolExecutor(arguments.jobs) as pool:
         parts = pool.map(lambda group: [(group[0], part) for part in split_clashes(*group)], groups)
-        results = list(pool.map(lambda unit: passes(*unit), [unit for units in parts for unit in units]))
+        units = [unit for units in parts for unit in units]
+        results = list(pool.map(lambda unit: passes(unit[0], unit[1], passed), units))
     sys.exit(0 if all(results) else 1)
 
 
