@@ -43,8 +43,9 @@ cublasdxTensor RandomCalls::strided_like(long long rows, long long cols, long lo
   for (long long& extent : shape) extent = below(5) == 0 ? runtime : extent;
   for (long long& stride : strides) stride = below(5) == 0 ? runtime : stride;
   shape.resize(one_of({1, 2, 2, 2, 2, 2, 3}));
-  return strided(static_cast<commondxValueType>(below(6) == 0 ? below(32) : type), shape, strides,
-                 static_cast<cublasdxMemorySpace>(below(4) == 0 ? below(4) : int{CUBLASDX_MEMORY_SPACE_GMEM}));
+  return strided(
+      static_cast<commondxValueType>(below(6) == 0 ? below(32) : type), shape, strides,
+      static_cast<cublasdxMemorySpace>(below(4) == 0 ? below(4) : int{CUBLASDX_MEMORY_SPACE_GMEM}));
 }
 
 Handles RandomCalls::functions(int tries, Handles& made) {

@@ -12,7 +12,9 @@ if __name__ == "__main__":
     library, compiler = sys.argv[1:]
     declared = set()
     for header in HEADERS:
-        declared |= set(re.findall(r"^LIBMATHDX_API [^(]*\b(\w+)\(", (COMPAT / header).read_text(), re.MULTILINE))
+        declared |= set(
+            re.findall(r"^LIBMATHDX_API [^(]*\b(\w+)\(", (COMPAT / header).read_text(), re.MULTILINE)
+        )
         strict = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only"]
         run(compiler, "-x", "c", *strict, "-", f"-I{COMPAT}", input=f"#include <{header}>\n")
     exported = set(run("nm", "--dynamic", "--defined-only", "--format=just-symbols", library).split())
