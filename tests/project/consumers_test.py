@@ -77,6 +77,9 @@ class Installed(Consumer):
         run(*self.configure(f"-DWITH_NVCC={with_nvcc}", "-DCMAKE_CUDA_ARCHITECTURES=80"))
         self.make("all")
         self.check_programs()
+        if with_nvcc:
+            report = run(self.build / "use_mathdx", env={"INLAY_CACHE_DIR": str(self.folder / "cache")})
+            self.assertRegex(report, r"^COMMONDX_SUCCESS [1-9]")
 
     def test_device_headers_need_nothing_else(self):
         self.check_device_headers_need_nothing_else()

@@ -20,6 +20,11 @@ if(TARGET inlay::host)
   target_link_libraries(use_facade PRIVATE inlay::compat inlay::host)
 endif()
 
+if(TARGET inlay::mathdx)
+  add_executable(use_mathdx generate.cpp)
+  target_link_libraries(use_mathdx PRIVATE inlay::mathdx)
+endif()
+
 if(WITH_NVCC)
   enable_language(CUDA)
   add_library(use_device OBJECT device.cu)
