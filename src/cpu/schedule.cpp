@@ -39,8 +39,8 @@ Cut cut(i64 length, i64 grain, i64 longest) {
   return {length, grain, length <= longest ? 1 : ceil_div(length, longest)};
 }
 
-/// Cuts rows and columns further, for the shortest time until the last thread is done.
-void balance(const Plan& plan, Schedule& schedule) {
+/// Cuts rows and columns further, for the shortest time until the last thread is done. Returns that time.
+double balance(const Plan& plan, Schedule& schedule) {
   const i64 batch = schedule.items.length;
   const i64 threads = schedule.threads;
   const i64 least_cols = schedule.cols.parts;
@@ -61,6 +61,17 @@ void balance(const Plan& plan, Schedule& schedule) {
       }
     }
   }
+  return best;
+}
+
+/// Whole tiles can be too coarse to share among many threads. Cuts at vectors must repay their partial tiles.
+void balance_at_either_grain(const Plan& plan, Schedule& schedule) {
+  constexpr double cost_of_partial_tiles = 1.02;
+  Schedule finer = schedule;
+  const double cycles = balance(plan, schedule);
+  if (finer.rows.grain <= 2 * i64{plan.tile.lanes} || schedule.threads <= 2) return;
+  finer.rows.grain = plan.tile.lanes;
+  if (cost_of_partial_tiles * balance(plan, finer) < cycles) schedule = finer;
 }
 
 }  // namespace
@@ -103,7 +114,7 @@ Schedule make_schedule(const Plan& plan, i64 batch, int threads) {
     schedule.items.parts = parts;
   } else {
     schedule.items.parts = batch;
-    balance(plan, schedule);
+    balance_at_either_grain(plan, schedule);
   }
   schedule.threads = static_cast<int>(min<i64>(schedule.threads, schedule.tasks()));
   return schedule;
