@@ -288,6 +288,7 @@ Function define_on_pointers(const Descriptor& descriptor) {
         "cublasdxCreateDeviceFunction");
   const bool is_dynamic = description.api == CUBLASDX_API_SMEM_DYNAMIC_LD;
   std::vector<Tensor> operands;
+  operands.reserve(3);
   for (int i = 0; i < 3; ++i) operands.push_back(pointed_tensor(description.spec, i, is_dynamic));
   check_shared_bytes(description, operands);
 

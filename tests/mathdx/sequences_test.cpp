@@ -27,15 +27,37 @@ class Pool {
 
  private:
   std::mutex mutex_;
-  std::array<long long, 64> handles_{};
+  std::array<long long, 16> handles_{};
   std::size_t added_ = 0;
 };
+
+/// Objects in each state that some call needs.
+Handles one_of_each() {
+  const cublasdxDescriptor on_pointers = describe({{CUBLASDX_OPERATOR_API, {CUBLASDX_API_SMEM}}});
+  const commondxCode as_lto_ir = new_code();
+  const commondxCode as_ptx = new_code();
+  must(commondxSetCodeOptionInt64(as_ptx, COMMONDX_OPTION_TARGET_CODE, COMMONDX_CODE_TYPE_PTX));
+  for (const commondxCode code : {as_lto_ir, as_ptx}) must(cublasdxFinalizeCode(code, on_pointers));
+
+  const cublasdxDescriptor h = describe({{CUBLASDX_OPERATOR_WITH_PIPELINE, {1}}});
+  const cublasdxTensor square = strided(COMMONDX_R_32F, {64, 64}, {64, 1});
+  const auto [device, tile] = pipelines(h, square, square);
+  cublasdxTensor open_tensor = 0;
+  cublasdxPipeline open_pipeline = 0;
+  must(cublasdxCreateTensor(h, CUBLASDX_TENSOR_SMEM_A, &open_tensor));
+  must(cublasdxCreateTilePipeline(h, CUBLASDX_TILE_PIPELINE_DEFAULT, device, &open_pipeline));
+  const cublasdxDeviceFunction copy = function(h, CUBLASDX_DEVICE_FUNCTION_COPY, {square, square});
+  return {on_pointers, as_lto_ir, as_ptx,      new_code(),    h,   square,
+          device,      tile,      open_tensor, open_pipeline, copy};
+}
 
 /// The arguments of one call. An array is as long as the call says, and no longer.
 class Draw {
  public:
-  Draw(RandomCalls& random, Pool& pool)
-      : random_(random), pool_(pool), count_(random.one_of({0, 1, 1, 1, 2, 3, 3, 4, 200})) {}
+  Draw(RandomCalls& random, Pool& pool, bool fills_bytes)
+      : random_(random),
+        pool_(pool),
+        count_(random.one_of({0, 1, 1, 1, 2, 3, 3, 4, fills_bytes ? 1 << 14 : 200})) {}
 
   template <class T>
   T next() {
@@ -51,6 +73,7 @@ class Draw {
       return is_handle ? pool_.any(random_)
                        : random_.one_of({0, 1, 1, 2, 3, 16, 64, 900, -1, runtime, LLONG_MAX, 1LL << 32});
     } else if (random_.below(16) == 0) {
+      length_ = unsaid;
       return nullptr;
     } else if constexpr (std::is_same_v<T, const char*>) {
       constexpr std::array texts{"", "name", "other", "1st", "a b", "f(){}", "int", "-lineinfo", "\xff"};
@@ -94,12 +117,14 @@ class Draw {
 struct EntryPoint {
   template <class... Parameters>
   EntryPoint(const char* given, commondxStatusType (*function)(Parameters...))
-      : name(given), call([=](Draw& draw) {
+      : name(given), call([=](RandomCalls& random, Pool& pool) {
+          Draw draw(random, pool,
+                    ((std::is_same_v<Parameters, void*> || std::is_same_v<Parameters, char*>) || ...));
           return std::apply(function, std::tuple<Parameters...>{draw.next<Parameters>()...});
         }) {}
 
   std::string name;
-  std::function<commondxStatusType(Draw&)> call;
+  std::function<commondxStatusType(RandomCalls&, Pool&)> call;
 };
 
 #define E(function) EntryPoint(#function, function)
@@ -178,26 +203,24 @@ std::map<std::string, std::array<int, 2>> call_at_random(unsigned seed, int roun
   RandomCalls random(seed);
   std::map<std::string, std::array<int, 2>> counts;
   for (int round = 0; round < rounds; ++round) {
-    Handles made{new_code(), new_code(), describe({{CUBLASDX_OPERATOR_API, {CUBLASDX_API_SMEM}}})};
+    Handles made;
     random.functions(8, made);
-    must(cublasdxFinalizeCode(made[0], made[2]));
     pool.add(made);
-    // An entry point is called until it succeeds, or has refused often.
-    for (long long i = 0, index = 0; i < 1000; ++i) {
-      if (i % 50 == 0) index = random.below(static_cast<long long>(entry_points().size()));
-      const EntryPoint& entry = entry_points()[index];
-      Draw draw(random, pool);
-      const long before = compilations();
-      const commondxStatusType status = entry.call(draw);
-      ++counts[entry.name][status == COMMONDX_SUCCESS ? 1 : 0];
-      if (status == COMMONDX_SUCCESS) {
-        index = random.below(static_cast<long long>(entry_points().size()));
-        continue;
+    pool.add(one_of_each());
+    for (int i = 0; i < 16; ++i) {
+      const EntryPoint& entry = entry_points()[random.below(static_cast<long long>(entry_points().size()))];
+      // It is called until it succeeds, or has refused often.
+      for (int tries = 0; tries < 100; ++tries) {
+        const long before = compilations();
+        const commondxStatusType status = entry.call(random, pool);
+        ++counts[entry.name][status == COMMONDX_SUCCESS ? 1 : 0];
+        if (status == COMMONDX_SUCCESS) break;
+        EXPECT_EQ(status, COMMONDX_INVALID_VALUE) << last_error();
+        EXPECT_THAT(last_error(), testing::StartsWith(entry.name + ": "));
+        // Only the compiler can tell that a buffer is too short for its code.
+        EXPECT_TRUE(compilations() == before || entry.name == "cublasdxGetLTOIR" || !is_alone)
+            << last_error();
       }
-      EXPECT_EQ(status, COMMONDX_INVALID_VALUE) << last_error();
-      EXPECT_THAT(last_error(), testing::StartsWith(entry.name + ": "));
-      // Only the compiler can tell that a buffer is too short for its code.
-      EXPECT_TRUE(compilations() == before || entry.name == "cublasdxGetLTOIR" || !is_alone) << last_error();
     }
   }
   return counts;
@@ -206,7 +229,7 @@ std::map<std::string, std::array<int, 2>> call_at_random(unsigned seed, int roun
 TEST(Sequences, GetAStatusAndACause) {
   Pool pool;
   std::vector<std::string> unreached;
-  for (const auto& [name, counts] : call_at_random(1, 60, pool, true)) {
+  for (const auto& [name, counts] : call_at_random(1, 200, pool, true)) {
     EXPECT_GT(counts[0], 0) << name;
     if (counts[1] == 0) unreached.push_back(name);
   }

@@ -57,6 +57,7 @@ constexpr std::array steps{
 
 test::Linked link_steps() {
   std::vector<std::string> codes;
+  codes.reserve(std::size(steps));
   for (const char* step : steps)
     codes.push_back(
         jit::compile({"inlay/pipeline.cuh", "", {90, jit::CodeKind::lto_ir}, std::string(types) + step})

@@ -3,7 +3,7 @@
 #ifndef INLAY_COMPAT_LIBCOMMONDX_H
 #define INLAY_COMPAT_LIBCOMMONDX_H
 
-/* NOLINTBEGIN(readability-identifier-naming, modernize-*): it is C, and the interface fixes its names */
+/* NOLINTBEGIN(readability-identifier-naming, modernize-*, bugprone-macro-parentheses): C, with fixed names */
 #include <stddef.h>
 
 #define LIBMATHDX_API __attribute__((visibility("default")))
@@ -119,5 +119,5 @@ LIBMATHDX_API const char* commondxCodeTypeToStr(commondxCodeType value);
 }
 #endif
 
-/* NOLINTEND(readability-identifier-naming, modernize-*) */
+/* NOLINTEND(readability-identifier-naming, modernize-*, bugprone-macro-parentheses) */
 #endif
