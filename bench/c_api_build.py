@@ -3,6 +3,7 @@
 
 import argparse
 import ctypes
+import ctypes.util
 import os
 import re
 import statistics
@@ -133,6 +134,7 @@ CASES: dict[str, Callable[[Library], int]] = {
 
 def seconds_for(case: str, path: Path, cache: str) -> float:
     os.environ |= {"INLAY_CACHE_DIR": cache, "CUDA_CACHE_DISABLE": "1"}
+    ctypes.CDLL(ctypes.util.find_library("nvrtc"))  # or only one of the two would load it within its time
     library = Library(path)
     start = time.perf_counter()
     if library.get("commondxGetCodeLTOIRSize", CASES[case](library)) == 0:
