@@ -117,7 +117,7 @@ TEST_P(Shapes, AroundBlocksOfRows) {
 
 TEST_P(Shapes, SidesThatTakeSeveralTasks) {
   for (const Type type : {fp32, complex_of(fp64), int8}) {
-    for (const i64 side : {1057, 1153, 2113, 4200}) {
+    for (const i64 side : {1056, 1057, 1152, 1153, 2113, 4200}) {
       for (const Arrangement b : {columns, rows}) {
         const std::array arrangement{columns, b, columns};
         ASSERT_TRUE(
