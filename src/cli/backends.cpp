@@ -6,8 +6,6 @@
 
 namespace inlay::cli {
 
-Context context_for(Backend backend) { return backend == Backend::cpu ? Context::cpu() : Context(); }
-
 const char* obstacle_to(Backend backend, const Context& context) {
   if (backend == Backend::cpu || backend == Backend::automatic) return nullptr;
   if (!context.has_gpu()) return context.why_no_gpu();

@@ -3,14 +3,14 @@
 
 #include <array>
 
+#include "host/context_for.hpp"
 #include "inlay/host.hpp"
 
 namespace inlay::cli {
 
 inline constexpr std::array real_backends{Backend::inlay, Backend::cublas, Backend::cpu};
 
-/// Leaves CUDA alone if only the CPU is wanted.
-Context context_for(Backend backend);
+using detail::context_for;
 
 /// Why `backend` cannot run, as one phrase; null if it can.
 const char* obstacle_to(Backend backend, const Context& context);

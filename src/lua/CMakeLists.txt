@@ -1,8 +1,8 @@
 # libinlay_lua.so takes Lua's functions from the program that loads it. It links libinlay.so, so that scripts
 # share the facade's precision with that program. It is never unloaded, since OpenMP's threads outlive lua_close.
 add_library(inlay_lua SHARED algebra.cpp arguments.cpp boundary.cpp cutlass.cpp files.cpp matrix.cpp methods.cpp
-                             modules.cpp operators.cpp ../host/type_names.cpp)
-target_link_libraries(inlay_lua PUBLIC inlay::device PRIVATE inlay_facade_jobs inlay::host)
+                             modules.cpp operators.cpp)
+target_link_libraries(inlay_lua PUBLIC inlay::device PRIVATE inlay_facade_jobs inlay_type_names_objects inlay::host)
 target_include_directories(inlay_lua SYSTEM PRIVATE ${LUA_INCLUDE_DIR})
 target_compile_options(inlay_lua PRIVATE -O1)
 target_link_options(inlay_lua PRIVATE LINKER:-z,nodelete

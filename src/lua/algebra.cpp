@@ -1,6 +1,7 @@
 // gemm, linear and solve. Each returns a new matrix, and leaves its arguments as they were.
 #include <vector>
 
+#include "host/context_for.hpp"
 #include "host/operands.hpp"
 #include "inlay/host.hpp"
 #include "lua/functions.hpp"
@@ -10,6 +11,7 @@
 namespace inlay::lua {
 namespace {
 
+using detail::context_for;
 using detail::Operand;
 
 Options host_options(const OptionTable& table) {
@@ -19,11 +21,6 @@ Options host_options(const OptionTable& table) {
   if (const auto given = table.find("mantissa_bits"))
     options.mantissa_bits = static_cast<int>(given->integer(0, 53));
   return options;
-}
-
-/// Leaves CUDA alone if only the CPU is wanted.
-Context context_for(const Options& options) {
-  return options.backend == Backend::cpu ? Context::cpu() : Context();
 }
 
 /// A vector on the left of a product is a row.
@@ -64,7 +61,7 @@ int gemm(lua_State* lua) {
   Matrix& result =
       c != nullptr ? push_copy(lua, *c, npy::promote(dtype, c->dtype)) : push_matrix(lua, shape, dtype);
   result.report =
-      detail::gemm(context_for(options),
+      detail::gemm(context_for(options.backend),
                    {scale, left, b.operand(), kept, as_result(result, left.rows, b.shape.cols)}, options);
   if (a.shape.is_vector && b.shape.is_vector) lua_pushnumber(lua, result.get(0));
   return 1;
@@ -87,7 +84,7 @@ int linear(lua_State* lua) {
   Matrix& y = push_matrix(lua, x.shape.is_vector ? Shape::vector(out) : Shape{input.rows, out},
                           npy::promote(x.dtype, w.dtype));
   y.report = detail::linear(
-      context_for(options),
+      context_for(options.backend),
       {input, w.operand(), has_bias ? &bias : nullptr, as_result(y, input.rows, out), activation}, options);
   return 1;
 }
@@ -108,7 +105,7 @@ int solve(lua_State* lua) {
   std::vector<int> pivots(order);
   int info = 0;
   x.report =
-      detail::solve(context_for(options),
+      detail::solve(context_for(options.backend),
                     {detail::Solver::gesv, factors.operand(), detail::erase(vector(pivots.data(), order)),
                      x.operand(), detail::erase(vector(&info, 1))},
                     options);

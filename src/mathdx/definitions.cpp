@@ -5,6 +5,7 @@
 #include "host/type_names.hpp"
 #include "inlay/core/shared_layout.hpp"
 #include "mathdx/names.hpp"
+#include "mathdx/types.hpp"
 
 namespace inlay::detail::mathdx {
 namespace {
@@ -18,8 +19,7 @@ Part part_for(const std::vector<Tensor>& tensors) {
 }
 
 std::string scalar_source(Type type, const char* pointer) {
-  const Type stored{type.real == Real::tf32 ? Real::fp32 : type.real, type.complex};
-  return text("*static_cast<const {}*>({})", source_name_of(stored), pointer);
+  return text("*static_cast<const {}*>({})", source_name_of(as_written(type)), pointer);
 }
 
 void check_matrix(const Tensor& tensor, const char* role, long long rows, long long cols) {

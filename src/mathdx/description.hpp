@@ -34,9 +34,6 @@ struct Description {
 
 class Descriptor {
  public:
-  /// The most values that an operator takes.
-  static constexpr std::size_t longest = 3;
-
   /// Refuses a wrong count before it reads `values`, and a wrong value before it changes anything.
   void set(cublasdxOperatorType op, std::span<const long long> values);
 

@@ -31,13 +31,19 @@ PlanSide plan_side_of(const desc::Spec& spec, int operand) {
 std::optional<PipelinePlan> wgmma_ring_for(const desc::Spec& spec, int threads) {
   if (!spec.has(desc::Topic::pipeline)) return {};
   const PipelineRequest request = pipeline_request(spec, threads);
-  if (!can_use_wgmma(request)) return {};
+  if (!runs_wgmma(request, threads)) return {};
   const PipelinePlan plan = plan_pipeline(request);
-  if (plan.consumers != threads || !sums_fit(request, plan) || !stages_fit(request, plan)) return {};
+  if (!stages_fit(request, plan)) return {};
   return plan;
 }
 
 }  // namespace
+
+bool runs_wgmma(const PipelineRequest& request, int consumers) {
+  if (!can_use_wgmma(request)) return false;
+  const PipelinePlan plan = plan_pipeline(request);
+  return plan.consumers == consumers && sums_fit(request, plan);
+}
 
 PipelineRequest pipeline_request(const desc::Spec& spec, int threads) {
   const auto side = [&](int i) {

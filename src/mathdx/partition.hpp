@@ -23,6 +23,9 @@ Partition partition_of(const Description& description);
 /// The threads of a descriptor that names none.
 int suggested_block(const desc::Spec& spec);
 
+/// Whether the request's ring would hold the descriptor's own accumulator, on wgmma.
+bool runs_wgmma(const PipelineRequest& request, int consumers);
+
 /// For inputs in the descriptor's own types and arrangement, under a block of `threads`.
 PipelineRequest pipeline_request(const desc::Spec& spec, int threads);
 

@@ -6,6 +6,7 @@
 #include "inlay/pipeline/tensors.hpp"
 #include "jit/hash.hpp"
 #include "mathdx/names.hpp"
+#include "mathdx/types.hpp"
 
 namespace inlay::detail::mathdx {
 namespace {
@@ -27,7 +28,7 @@ struct Input {
       refuse("a pipeline's {} holds {}, but the descriptor multiplies {}", operand_name(index),
              name_of(tensor.type), name_of(side.value));
     }
-    side.stored = {tensor.type.real == Real::tf32 ? Real::fp32 : tensor.type.real, tensor.type.complex};
+    side.stored = as_written(tensor.type);
     // Where both strides are 1, the descriptor's arrangement decides.
     const bool by_rows =
         tensor.strides[1] == 1 && (tensor.strides[0] != 1 || spec.operands[index].order == dx::row_major);
@@ -77,13 +78,6 @@ void check_depths(const Tensor& a, const Tensor& b) {
   if (a.shape[1] != b.shape[0] && a.shape[1] != LIBMATHDX_RUNTIME && b.shape[0] != LIBMATHDX_RUNTIME)
     refuse("A is {} and B is {}: A needs as many columns as B has rows", shape_text(a.shape),
            shape_text(b.shape));
-}
-
-/// Whether the request's ring would hold the descriptor's own accumulator, on wgmma.
-bool runs_wgmma(const PipelineRequest& request, int consumers) {
-  if (!can_use_wgmma(request)) return false;
-  const PipelinePlan plan = plan_pipeline(request);
-  return plan.consumers == consumers && sums_fit(request, plan);
 }
 
 }  // namespace

@@ -12,4 +12,7 @@ Type type_of_value(commondxValueType type);
 
 commondxValueType value_type_of(Type type);
 
+/// Clients write plain floats where they say TF32.
+inline Type as_written(Type type) { return {type.real == Real::tf32 ? Real::fp32 : type.real, type.complex}; }
+
 }  // namespace inlay::detail::mathdx

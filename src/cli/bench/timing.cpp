@@ -52,6 +52,13 @@ double warm_time(double (*series)(const Work&, double), const Work& work, double
   return first > 1e4 * seconds ? first : series(work, 2 * seconds);
 }
 
+std::vector<double> short_turns(double (*series)(const Work&, double), const std::vector<Work>& sequence) {
+  std::vector<double> times(sequence.size());
+  std::ranges::transform(sequence, times.begin(),
+                         [=](const Work& work) { return warm_time(series, work, 0.001); });
+  return times;
+}
+
 }  // namespace
 
 int Budget::repeats(double milliseconds_each) const {
@@ -104,17 +111,11 @@ std::vector<double> time_on_cpu(const std::vector<Work>& sequence) {
 }
 
 std::vector<double> time_on_shared_threads(const std::vector<Work>& sequence) {
-  std::vector<double> times(sequence.size());
-  std::ranges::transform(sequence, times.begin(),
-                         [](const Work& work) { return warm_time(median_of_series, work, 0.001); });
-  return times;
+  return short_turns(median_of_series, sequence);
 }
 
 std::vector<double> time_on_this_thread(const std::vector<Work>& sequence) {
-  std::vector<double> times(sequence.size());
-  std::ranges::transform(sequence, times.begin(),
-                         [](const Work& work) { return warm_time(mean_of_series, work, 0.001); });
-  return times;
+  return short_turns(mean_of_series, sequence);
 }
 
 }  // namespace inlay::cli::bench
