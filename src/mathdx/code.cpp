@@ -50,10 +50,23 @@ std::string source_of(const std::vector<Function>& functions) {
   return result + "}\n";
 }
 
+/// An option is a word that starts with a dash, and the words after it that do not.
+void add_new(const Strings& more, Strings& options) {
+  for (auto first = more.begin(); first != more.end();) {
+    const auto end =
+        std::find_if(first + 1, more.end(), [](const auto& word) { return word.starts_with('-'); });
+    if (std::search(options.begin(), options.end(), first, end) == options.end())
+      options.insert(options.end(), first, end);
+    first = end;
+  }
+}
+
 Architecture target_among(const std::vector<Function>& functions) {
   Architecture newest;
   for (const Function& function : functions) {
-    if (function.architecture.sm > newest.sm || function.needs_sm90a) newest = function.architecture;
+    const Architecture& own = function.architecture;
+    if (function.needs_sm90a) return own;
+    if (std::pair(own.sm, own.modifier) > std::pair(newest.sm, newest.modifier)) newest = own;
   }
   if (newest.sm == 0)
     refuse("the code needs COMMONDX_OPTION_TARGET_SM, since none of its functions has a descriptor");
@@ -106,9 +119,6 @@ jit::Request Code::request_for(const std::vector<Function>& functions) const {
   if (chosen.sm < oldest_sm)
     refuse("the target is SM {}, but the oldest that Inlay runs on is {}", chosen.sm, oldest_sm);
   Strings options;
-  const auto add = [&](const std::string& option) {
-    if (std::ranges::find(options, option) == options.end()) options.push_back(option);
-  };
   for (const Function& function : functions) {
     if (function.needs_sm90a && !chosen.is_sm90a()) {
       refuse(
@@ -116,11 +126,11 @@ jit::Request Code::request_for(const std::vector<Function>& functions) const {
           "{}",
           chosen.sm, commondxArchModifierToStr(static_cast<commondxArchModifier>(chosen.modifier)));
     }
-    std::ranges::for_each(function.compiler_options, add);
+    add_new(function.compiler_options, options);
   }
-  std::ranges::for_each(compiler_options, add);
+  add_new(compiler_options, options);
   const bool is_ptx = type == COMMONDX_CODE_TYPE_PTX;
-  if (is_ptx) add("-rdc=true");
+  if (is_ptx) add_new({"-rdc=true"}, options);
   const jit::Target as{chosen.sm / 10, is_ptx ? jit::CodeKind::ptx : jit::CodeKind::lto_ir,
                        !chosen.is_sm90a()};
   return {header_of(Part::nothing), "", as, source, options};

@@ -121,20 +121,25 @@ Function define_copy(const FunctionRequest& request) {
   }
   take(function, from, "from");
   take(function, to, "to");
-  const std::string operands = from.input_source("from", "alignment") + ", " + to.source("to", "alignment");
+  const std::string source = from.input_source("from", "alignment");
+  const std::string target = to.source("to", "alignment");
   if (function.part == Part::registers) {
     check_counterparts(from, to);
-    function.body = text("copy_fragment({});", operands);
+    function.body = text("copy_fragment({}, {});", source, target);
     return function;
   }
   check_memory_copy(from, to);
+  // Other blocks' tiles lie around this one in global memory.
+  const std::string operands = to.space == CUBLASDX_MEMORY_SPACE_GMEM
+                                   ? text("{0}, covered_by({0}, {1})", source, target)
+                                   : text("{}, {}", source, target);
   const Description* crew = request.description         ? &*request.description
                             : request.pipelines.empty() ? nullptr
                                                         : &request.tile().description;
-  function.body = crew == nullptr ? text("copy_among<threads>(*rank, {});", operands)
-                  : crew->spec.by_thread || from.is_private() || to.is_private()
+  function.body = from.is_private() || to.is_private() || (crew != nullptr && crew->spec.by_thread)
                       ? text("copy_alone({});", operands)
-                      : text("copy_by_crew<{}>({});", crew->crew_source(), operands);
+                  : crew == nullptr ? text("copy_among<threads>(*rank, {});", operands)
+                                    : text("copy_by_crew<{}>({});", crew->crew_source(), operands);
   return function;
 }
 
@@ -175,6 +180,8 @@ Function define_map(const FunctionRequest& request) {
     refuse("{} takes a matrix in memory{}, not the {}", request.name(), from_index ? " or a fragment" : "",
            tensor.name());
   }
+  if (tensor.storage_bytes() / tensor.stored().bytes() > unbounded)
+    refuse("{} counts in an int, which is too short for the {}", request.name(), tensor.name());
   if (from_index) {
     return define_on_one(request, "map_idx2crd", "find_index({}, *index, row, col, value);",
                          {{"int*", "index"}, {"int*", "row"}, {"int*", "col"}, {"void*", "value"}});

@@ -24,7 +24,7 @@ constexpr std::string_view taken_words =
     "switch"
     " template this thread_local throw true try typedef typeid typename typeof union unsigned using virtual "
     "void"
-    " volatile wchar_t while xor xor_eq main NULL threadIdx blockIdx blockDim gridDim warpSize ";
+    " volatile wchar_t while xor xor_eq main defined NULL threadIdx blockIdx blockDim gridDim warpSize ";
 
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -109,14 +109,15 @@ std::string Function::source_as(const std::string& name) const {
     declared += text("{}{} {}", comma, parameter.type, parameter.name);
     passed += comma + parameter.name;
   }
-  std::string result;
+  std::string result = chosen_symbol.empty() ? "" : text("#undef {}\n", name);
   if (callback) {
-    result =
-        text("namespace callback_{} {{ extern \"C\" __device__ void {}(libmathdx_tensor_0s_0s, void*); }}\n",
-             id, *callback);
+    result += text(
+        "#undef {1}\nnamespace callback_{0} {{ extern \"C\" __device__ void {1}(libmathdx_tensor_0s_0s, "
+        "void*); }}\n",
+        id, *callback);
   }
   result += text("__device__ __forceinline__ void body_{}({}) {{\n", id, declared);
-  if (alignment) result += text("  constexpr int alignment = {};\n", max(1, *alignment));
+  if (alignment) result += text("  constexpr int alignment = {};\n", *alignment);
   if (threads) result += text("  constexpr int threads = {};\n", *threads);
   if (callback) result += text("  constexpr auto callback = &callback_{}::{};\n", id, *callback);
   return result + text(

@@ -121,7 +121,8 @@ Ring ring_of(const Pipeline& pipeline) {
 Integers pipeline_trait(const Pipeline& pipeline, cublasdxPipelineTrait trait) {
   switch (enumerator(cublasdxPipelineTraitToStr, trait, "the trait")) {
     case CUBLASDX_PIPELINE_TRAIT_STORAGE_BYTES:
-      return {pipeline.is_tile ? linked::tile_pipeline_bytes : int{sizeof(PipelineArguments)}};
+      return {pipeline.is_tile ? linked::tile_pipeline_bytes
+                               : int{sizeof(linked::Counted<PipelineArguments>)}};
     case CUBLASDX_PIPELINE_TRAIT_STORAGE_ALIGNMENT_BYTES:
       return {pipeline.is_tile ? linked::tile_pipeline_alignment : int{alignof(PipelineArguments)}};
     case CUBLASDX_PIPELINE_TRAIT_BUFFER_SIZE:

@@ -69,7 +69,7 @@ Function define_reset(const FunctionRequest& request) {
   if (!is_device || pipeline_name(device) != pipeline_name(tile))
     refuse("{} takes a device pipeline, and then a tile pipeline that was made from it", request.name());
   return on_tile(tile, "reset", {device_parameter, tile_parameter, row_parameter, col_parameter},
-                 "Here::reset(tile.ptr, row, col);");
+                 "Here::reset(device.ptr, tile.ptr, row, col);");
 }
 
 }  // namespace

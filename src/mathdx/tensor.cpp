@@ -46,9 +46,9 @@ double span_in_bytes(const Tensor& tensor) {
   return elements * tensor.type.bytes();
 }
 
-Tensor with_checked_size(const Tensor& tensor) {
+Tensor with_checked_size(const Tensor& tensor, int sm = 90) {
   const bool is_shared = tensor.space == CUBLASDX_MEMORY_SPACE_SMEM;
-  const long long most = is_shared ? shared_capacity(90) : largest_tensor;
+  const long long most = is_shared ? shared_capacity(sm) : largest_tensor;
   if (!tensor.partition && span_in_bytes(tensor) > most) {
     refuse("a tensor of {} in {} needs {} bytes, but {} has at most {}", shape_text(tensor.shape),
            name_of(tensor.type), text("{:.0f}", span_in_bytes(tensor)),
@@ -80,7 +80,7 @@ Tensor shared_tensor(const desc::Spec& spec, int i, bool is_suggested) {
         text("Swizzled<{}, {}, {}, {}>{{}}", spec.length(i), spec.lines(i), tensor.type.bytes(), piece);
     if (spec.operands[i].order == dx::row_major) tensor.swizzle = text("transpose({})", tensor.swizzle);
   }
-  return with_checked_size(tensor);
+  return with_checked_size(tensor, spec.sm / 10);
 }
 
 Tensor register_tensor(const Description& description, bool is_accumulator) {
@@ -216,14 +216,14 @@ std::string Tensor::source(const std::string& variable, const std::string& promi
   const Strings extents = integer_sources(shape, variable + ".shapes");
   const Strings steps = integer_sources(strides, variable + ".strides");
   return text(
-      "in_memory<{}, {}, max({}, {})>({}.ptr, {}{})", source_name_of(type), space_source(space),
-      max(alignment, type.bytes()), promise, variable,
+      "in_memory<{}, {}, {}>({}.ptr, {}{})", source_name_of(type), space_source(space),
+      text("max({0}, {1} != 0 ? {1} : {2})", type.bytes(), promise, alignment), variable,
       swizzle.empty() ? text("strided({}, {}, {}, {})", extents[0], extents[1], steps[0], steps[1]) : swizzle,
       rank() == 3 ? text(", {}, {}", extents[2], steps[2]) : "");
 }
 
 std::string Tensor::input_source(const std::string& variable, const std::string& promise) const {
-  // Only a copy can fill a swizzled tensor, and that has rounded its values.
+  // wgmma reads a swizzled tensor as it is. A copy into one has rounded its values.
   const bool may_be_unrounded = type.real == Real::tf32 && swizzle.empty() && !partition;
   return may_be_unrounded ? text("as_floats({})", source(variable, promise)) : source(variable, promise);
 }

@@ -38,10 +38,10 @@ struct Tensor {
 
   /// The type of a tensor that has a partition.
   std::string registers_source() const;
-  /// The tensor in a variable of that struct. A copy may promise a greater alignment than the tensor does.
-  std::string source(const std::string& variable, const std::string& promise = "1") const;
+  /// The tensor in a variable of that struct. A copy's promise of alignment, unless 0, replaces the tensor's.
+  std::string source(const std::string& variable, const std::string& promise = "0") const;
   /// The same for one that is only read.
-  std::string input_source(const std::string& variable, const std::string& promise = "1") const;
+  std::string input_source(const std::string& variable, const std::string& promise = "0") const;
 };
 
 Tensor described_tensor(const Description& description, cublasdxTensorType kind);

@@ -35,6 +35,25 @@ TEST(Compiler, GivesPtxForTheDescriptorsTarget) {
   EXPECT_EQ(commondxGetCodeLTOIRSize(code, &size), COMMONDX_INVALID_VALUE);
 }
 
+TEST(Compiler, TakesAMacrosNameAndOptionsOfTwoWords) {
+  const cublasdxDescriptor h = tiny();
+  must(cublasdxSetOptionStr(h, COMMONDX_OPTION_SYMBOL_NAME, "CUDART_VERSION"));
+  const commondxCode code = new_code();
+  for (const char* word : {"-D", "FIRST=1", "-D", "SECOND=1", "-D", "FIRST=1"})
+    must(commondxSetCodeOptionStr(code, COMMONDX_OPTION_EXTRA_NVRTC_ARGS, word));
+  must(cublasdxFinalizeCode(code, h));
+
+  size_t count = 0;
+  size_t size = 0;
+  must(commondxGetCodeNumLTOIRs(code, &count));
+  ASSERT_EQ(count, 1);
+  must(commondxGetCodeLTOIRSizes(code, count, &size));
+  std::string image(size, '?');
+  void* data = image.data();
+  must(commondxGetCodeLTOIRs(code, count, &data));
+  EXPECT_EQ(image, lto_ir(code));
+}
+
 TEST(Compiler, LetsTwoMeaningsOfAChosenSymbolClash) {
   std::vector<std::string> codes;
   for (const int k : {1, 2}) {

@@ -236,5 +236,52 @@ TEST_P(Generated, PositionsAndBatches) {
   }
 }
 
+/// A tile goes into a corner of C by way of each thread's own array, and of shared memory at an odd address.
+TEST_P(Generated, ACopyIntoGlobalMemoryKeepsWhatItDoesNotCover) {
+  const cublasdxDescriptor h = describe({{CUBLASDX_OPERATOR_SIZE, {4, 4, 4}},
+                                         {CUBLASDX_OPERATOR_ALIGNMENT, {16, 16, 16}},
+                                         {CUBLASDX_OPERATOR_BLOCK_DIM, {3, 1, 1}}});
+  const cublasdxTensor own = strided(COMMONDX_R_32F, {4, 4}, {1, 4}, CUBLASDX_MEMORY_SPACE_RMEM);
+  const cublasdxTensor staged = tensor(h, CUBLASDX_TENSOR_SUGGESTED_SMEM_C);
+  const auto copy = [](cublasdxTensor from, cublasdxTensor to) {
+    const cublasdxDeviceFunction made = function(LIBMATHDX_NONE, CUBLASDX_DEVICE_FUNCTION_COPY, {from, to});
+    must(cublasdxSetDeviceFunctionOptionInt64(made, CUBLASDX_DEVICE_FUNCTION_OPTION_NUM_THREADS, 3));
+    must(cublasdxSetDeviceFunctionOptionInt64(made, CUBLASDX_DEVICE_FUNCTION_OPTION_COPY_ALIGNMENT, 4));
+    return made;
+  };
+  add("TAKE", copy(strided(COMMONDX_R_32F, {4, 4}, {1, 4}), own));
+  add("STAGE", copy(own, staged));
+  add("STORE", copy(staged, strided(COMMONDX_R_32F, {runtime, runtime}, {1, runtime})));
+  add("WAIT", function(h, CUBLASDX_DEVICE_FUNCTION_COPY_WAIT, {}));
+  if (!build(R"(
+    FUNCTION TAKE(int*, T, T); FUNCTION STAGE(int*, T, T); FUNCTION STORE(int*, T, Ragged); FUNCTION WAIT();
+    KERNEL run(Arguments x) {
+      int rank = threadIdx.x;
+      float own[16];
+      TAKE(&rank, {x.a}, {own});
+      if (rank == 1) STAGE(&rank, {own}, {shared_bytes() + 4});
+      WAIT();
+      STORE(&rank, {shared_bytes() + 4}, {x.c, {x.n[0], x.n[1]}, {x.n[0]}});
+    })"))
+    return;
+
+  for (const auto [m, n] : {std::array{8, 6}, {3, 5}}) {
+    const Problem problem{Matrix::random({Real::fp32}, {4, 4}, 1),
+                          Matrix({Real::fp32}, {1, 1}),
+                          Matrix::random({Real::fp32}, {m, n}, 2),
+                          {},
+                          {}};
+    const Arguments arguments = upload(problem, {m, n});
+    machine_->launch("run", {{1, 1, 1}, {3, 1, 1}, 68}, arguments);
+    const Matrix c = download_c(problem, arguments);
+    for (int i = 0; i < m * n; ++i) {
+      const Matrix& expected = i % m < 4 && i / m < 4 ? problem.a : problem.c;
+      EXPECT_EQ(reference::get(c.operand(), {i % m, i / m}),
+                reference::get(expected.operand(), {i % m, i / m}))
+          << i;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace inlay::test

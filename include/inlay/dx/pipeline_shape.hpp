@@ -35,8 +35,9 @@ INLAY_FN constexpr TileShape choose_shape(PipelineRequest request, int k, int st
   if (is_power_of_two(k) && k * widest >= 32 && k * widest < line_bytes) request.step = k;
   if (stages == 0) return request;
 
-  const int stage = k * (request.rows * request.a.stored.bytes() + request.cols * request.b.stored.bytes());
-  const i64 reckoned = i64{stages} * (stage + static_cast<int>(sizeof(dx::pipeline_stage_scratch_t))) + 32;
+  const i64 stage =
+      i64{k} * (request.rows * request.a.stored.bytes() + request.cols * request.b.stored.bytes());
+  const i64 reckoned = stages * (stage + static_cast<int>(sizeof(dx::pipeline_stage_scratch_t))) + 32;
   const i64 room = min<i64>(reckoned, shared_capacity(sm));
   // cp.async gains nothing from more stages than cover its latency.
   for (request.depth = plan_pipeline(request).by_tma ? most_stages : 4; request.depth > 2; --request.depth) {

@@ -27,6 +27,24 @@ INLAY_DEVICE auto as_floats(const desc::Tensor<V, Third>& tensor) {
                          tensor.items);
 }
 
+template <class X, class Y>
+INLAY_DEVICE auto shorter([[maybe_unused]] X x, [[maybe_unused]] Y y) {
+  constexpr int bound = min(bound_of<X>, bound_of<Y>);
+  if constexpr (is_static<X> && is_static<Y>) {
+    return Int<bound>{};
+  } else {
+    return Promised<int, min(divisor_of<X>, divisor_of<Y>), bound>{static_cast<int>(min<i64>(x, y))};
+  }
+}
+
+/// The part of `to` that `from` covers, since a copy would zero the rest.
+template <class From, class To>
+INLAY_DEVICE auto covered_by(const From& from, const To& to) {
+  return desc::tensor_of(submatrix(to.view, Int<0>{}, Int<0>{}, shorter(from.view.rows(), to.view.rows()),
+                                   shorter(from.view.cols(), to.view.cols())),
+                         to.items);
+}
+
 /// Starts a copy among the threads of `D`.
 template <class D, class From, class To>
 INLAY_DEVICE void copy_by_crew(const From& from, const To& to) {

@@ -20,14 +20,25 @@ INLAY_DEVICE auto as_input(const T& tensor, [[maybe_unused]] const Other& other)
   }
 }
 
+template <class T>
+INLAY_DEVICE i64 items_in([[maybe_unused]] const T& tensor) {
+  if constexpr (T::has_items) return tensor.items.count;
+  return 1;
+}
+
 template <class P, class A, class B>
 INLAY_DEVICE void create_pipeline(void* storage, const A& a, const B& b) {
   static_assert(sizeof(P) == sizeof(PipelineArguments));
-  if (build_arguments<P>(static_cast<P*>(storage)->arguments, 1, as_input(a, b), as_input(b, a))) return;
+  auto& made = *static_cast<Counted<P>*>(storage);
+  made.items[0] = items_in(a);
+  made.items[1] = items_in(b);
+  if (build_arguments<P>(made.arguments.arguments, 1, as_input(a, b), as_input(b, a))) return;
+  constexpr const char* cause =
+      "a pipeline's A and B do not multiply, or lack the alignment that was promised";
 #if defined(__CUDA_ARCH__)
-  printf("inlay: a pipeline's A and B do not multiply, or lack the alignment that was promised\n");
+  printf("inlay: %s\n", cause);
 #endif
-  desc::stop("a pipeline's A and B do not multiply, or lack the alignment that was promised");
+  desc::stop(cause);
 }
 
 /// An index is a tile, and then an item if its tensor has rank 3.
@@ -39,11 +50,11 @@ struct Tile {
 
   INLAY_DEVICE static void create(const void* device, void* tile, void* shared, const int* row,
                                   const int* col) {
-    new (tile)
-        State(static_cast<const Device*>(device)->get_tile(shared, index<RankA>(row), index<RankB>(col)));
+    new (tile) State(
+        static_cast<const Device*>(device)->get_tile(shared, index<0>(device, row), index<1>(device, col)));
   }
-  INLAY_DEVICE static void reset(void* tile, const int* row, const int* col) {
-    Device::reset_tile(*static_cast<State*>(tile), index<RankA>(row), index<RankB>(col));
+  INLAY_DEVICE static void reset(const void* device, void* tile, const int* row, const int* col) {
+    Device::reset_tile(*static_cast<State*>(tile), index<0>(device, row), index<1>(device, col));
   }
   INLAY_DEVICE static void destroy(void* tile) { static_cast<State*>(tile)->~State(); }
 
@@ -61,9 +72,12 @@ struct Tile {
   }
 
  private:
-  template <int Rank>
-  INLAY_DEVICE static desc::Tuple<int, int> index(const int* given) {
-    return {given[0], Rank == 3 ? given[1] : 0};
+  /// An item that its own tensor lacks becomes one that both do, which stops the kernel if it is executed.
+  template <int Input>
+  INLAY_DEVICE static desc::Tuple<int, int> index(const void* device, const int* given) {
+    if ((Input == 0 ? RankA : RankB) < 3) return {given[0], 0};
+    const i64 items = static_cast<const Counted<P>*>(device)->items[Input];
+    return {given[0], given[1] < items || items == 1 ? given[1] : unbounded};
   }
 };
 
