@@ -19,6 +19,10 @@ foreach(name IN ITEMS numpy.ThroughGpu torch.OnGpu cupy.OnGpu jax.OnGpu mpi.OnGp
   inlay_add_python_test(${name} gpu ${PROJECT_BINARY_DIR}/python)
 endforeach()
 
+if(TARGET inlay_mathdx)
+  inlay_add_python_test(generated.OnGpu gpu ${PROJECT_BINARY_DIR}/python INLAY_MATHDX=$<TARGET_FILE:inlay_mathdx>)
+endif()
+
 if(TARGET fake_kernels)
   inlay_add_python_package(inlay_python_fake ${CMAKE_CURRENT_BINARY_DIR} fake_kernels)
   set(fake $<TARGET_FILE:fake_cuda>)
