@@ -58,7 +58,7 @@ __global__ void __launch_bounds__(Handle::max_threads_per_block)
     dx::axpby(1.0, accumulator.get_results(), 1.0 / base, total);
   }
 
-  INLAY_UNROLL
+#pragma unroll
   for (int index = 0; index < total.size(); ++index) {
     const auto [row, col] = accumulator.map_fragment_index(index);
     const size_t i = blockIdx.x * tile_m + row, j = blockIdx.y * tile_n + col;

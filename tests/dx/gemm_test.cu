@@ -107,6 +107,15 @@ TEST(Tiles, IntegersUnderSuggestedLeadingDimensions) {
   check_tiles<decltype(G() + dx::suggested_leading_dimension_of_t<G, 900>()), Plain>();
 }
 
+TEST(Tiles, DenseRowsThatShareBanks) {
+  check_tiles<BlockGemm<16, 16, 96, dx::Precision<signed char, signed char, int>>, Plain>();
+  check_tiles<BlockGemm<17, 9, 24, dx::BlockDim<32>>, Plain>();
+  // The last step along K is a partial one.
+  check_tiles<BlockGemm<17, 9, 48, dx::Precision<Half, Half, float>, dx::LeadingDimension<64, 96, 17>>,
+              Plain>();
+  check_tiles<BlockGemm<9, 9, 8, Imaginary>, Plain>();
+}
+
 TEST(Tiles, Fp8StoredInTheLayoutsOfFp16) {
   using G = BlockGemm<16, 8, 32, dx::Precision<Half, Float8E5M2, float>>;
   check_tiles<G, Suggested, 16, Described<G, Float8E4M3, Float8E5M2, BFloat16>>();
@@ -195,6 +204,13 @@ TEST(SharedC, ExtraThreadsDoNothing) {
   check_planes<Warps, Call::tensors>(127, 1);
   check_planes<Warps, Call::tensors>({98, 2}, 1);
   check_planes<Lanes, Call::pointers>({4, 5}, 1);
+}
+
+TEST(SharedC, DenseRowsThatShareBanks) {
+  check_planes<BlockGemm<16, 16, 64, dx::Precision<Half, Half, float>, dx::MaxAlignment>, Call::tensors>(32,
+                                                                                                         1);
+  check_planes<BlockGemm<16, 8, 16, dx::Precision<double>, dx::MaxAlignment>, Call::pointers>(32, 1);
+  check_planes<BlockGemm<16, 16, 32, dx::MaxAlignment>, Call::tensors>(32, 1);
 }
 
 TEST(SharedC, EachPlaneHasItsOwnProblem) {

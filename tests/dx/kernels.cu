@@ -42,6 +42,14 @@ template __global__ void product<Real>(float, const Narrow*, const Narrow*, floa
 template __global__ void product<Imaginary>(complex<Narrow>, const complex<Narrow>*, const complex<Narrow>*,
                                             complex<Narrow>, complex<Narrow>*);
 
+/// It has no launch bounds.
+extern "C" __global__ void full_block(double* c) {
+  using G = decltype(Common() + Size<128, 128, 32>() + Precision<double>() + BlockDim<1024>());
+  extern __shared__ __align__(16) byte memory[];
+  const auto [a, b] = slice_shared_memory_ab<G>(memory);
+  G().execute(1, a, b, 0, make_tensor(c, G::get_layout_gmem_c()));
+}
+
 __global__ void solve(const double* a, double* b, unsigned count) {
   // Only the whole sum makes sense, and NVRTC looks into each part of it.
   using S = decltype(Size<6, 2>() + LeadingDimension<6, 2>() + Thread() + Function<function::TRSM>() +

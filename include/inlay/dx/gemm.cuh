@@ -19,6 +19,17 @@ INLAY_DEVICE constexpr int instruction_span() {
   return by_wgmma ? warpgroup_size : warp_size;
 }
 
+/// Programs mostly stage their inputs densely, so a block's product takes K in the order that suits the
+/// banks. That takes more registers than a block of over 256 threads is sure to have.
+template <class Tiles, int Threads>
+using InAnyOrder = Choose<(Threads > 1 && Threads <= 256), Reordering<Tiles>, Tiles>;
+
+template <class Sum>
+struct DescribedProduct : WholeProduct<Sum> {
+  template <class S, class A, class B>
+  using Tiles = InAnyOrder<typename WholeProduct<Sum>::template Tiles<S, A, B>, S::static_size>;
+};
+
 template <class D, class LayoutA, class LayoutB>
 INLAY_DEVICE auto zeros_for(const LayoutA& layout_a, const LayoutB& layout_b) {
   const auto a =
@@ -31,14 +42,14 @@ INLAY_DEVICE auto zeros_for(const LayoutA& layout_a, const LayoutB& layout_b) {
 }
 
 /// sums += a·b. Inputs that are edge tiles change only the sums that they cover.
-template <class Sums, class A, class B>
-INLAY_DEVICE void add_product(Sums& sums, const A& a, const B& b) {
+template <class Tiles, class Held, int Threads, class A, class B>
+INLAY_DEVICE void add_product(Accumulator<Tiles, Held, Threads>& sums, const A& a, const B& b) {
   if constexpr (is_static<typename A::Rows> && is_static<typename B::Cols>) {
-    accumulate(sums, a, b);
+    accumulate_as<InAnyOrder<Tiles, Threads>>(sums, a, b);
   } else {
     auto part = sums.holding(clipped_to(sums.held, inlay::col_major(a.rows(), b.cols())));
     accumulate(part, a, b);
-    sums.held = map_fragment(sums.held, [&](const typename Sums::Value& old, int i, int j) {
+    sums.held = map_fragment(sums.held, [&](const typename Held::Value& old, int i, int j) {
       return part.held.rows.inside(i) && part.held.cols.inside(j) ? part.held.at[i][j] : old;
     });
   }
@@ -68,9 +79,11 @@ struct Gemm {
                             const StoreC& store_c = {}) const {
     auto left = factor<D, 0>(operand_of<D, 0>(a), load_a);
     auto right = factor<D, 1>(operand_of<D, 1>(b), load_b);
+    auto output = factor<D, 2>(operand_of<D, 2>(c), load_c, store_c);
     if (!Crew<D>::has_this_thread()) return;
     Crew<D>::template check_start<instruction_span<D, decltype(left), decltype(right)>()>();
-    gemm(Crew<D>::scope(), alpha, left, right, beta, factor<D, 2>(operand_of<D, 2>(c), load_c, store_c));
+    using Job = DescribedProduct<SumOf<decltype(left), decltype(right), decltype(output)>>;
+    run_product<Job>(Crew<D>::scope(), alpha, left, right, beta, output);
   }
 
   /// The same with run-time leading dimensions.

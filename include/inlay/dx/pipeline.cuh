@@ -47,6 +47,13 @@ INLAY_DEVICE Aim confined(const P& /*pipeline*/, const Aim& aim) {
   return aim;
 }
 
+/// False in the threads that only load.
+template <class P>
+INLAY_DEVICE bool holds_sums() {
+  constexpr unsigned consumers = P::plan.consumers;
+  return consumers == P::threads || rank_in_block() < consumers;
+}
+
 /// Every thread of the block makes it, calls its functions and destroys it.
 template <class D, class P>
 class TilePipeline {
@@ -79,8 +86,7 @@ class TilePipeline {
   /// Calls f(accumulator) in all but the threads that only load.
   template <class Result, class Sums, class F>
   INLAY_DEVICE void epilogue(Results<Result, Sums>& accumulator, F&& f) const {
-    constexpr unsigned consumers = P::plan.consumers;
-    if (consumers == P::threads || rank_in_block() < consumers) f(accumulator);
+    if (holds_sums<P>()) f(accumulator);
   }
 
   /// `sums` lie in the threads that hold the ring's own, and where wgmma runs, in the same places.

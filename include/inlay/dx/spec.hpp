@@ -166,7 +166,8 @@ INLAY_FN constexpr auto check_size() {
 template <class D>
 using SumIn = TypeFor<D::spec.sum().real, D::spec.sum().complex>;
 
-/// Enough warps that each thread of a product has 8 to 64 sums, or a lane for each system's row or column.
+/// Up to eight warps: enough for 64 sums in each thread of a product, or a lane for each system's row or
+/// column.
 INLAY_FN constexpr int suggested_threads(const Spec& spec) {
   if (spec.by_thread) return 1;
   if (spec.is_solve()) {
@@ -174,7 +175,9 @@ INLAY_FN constexpr int suggested_threads(const Spec& spec) {
     return min(256, round_up(spec.batches * max(sides, spec.depth()), 32));
   }
   const i64 results = i64{spec.m} * spec.n;
-  return results <= 256 ? 32 : results <= 1024 ? 64 : results * spec.sum().bytes() <= 32 << 10 ? 128 : 256;
+  const i64 bytes = results * spec.sum().bytes();
+  if (results <= 1024) return bytes <= 8 << 10 ? 32 : 64;
+  return results < 8192 && bytes <= 32 << 10 ? 128 : 256;
 }
 
 /// The threads that execute a description.

@@ -34,9 +34,9 @@ INLAY_DEVICE void create_pipeline(void* storage, const A& a, const B& b) {
   made.items[1] = items_in(b);
   if (build_arguments<P>(made.arguments.arguments, 1, as_input(a, b), as_input(b, a))) return;
   constexpr const char* cause =
-      "a pipeline's A and B do not multiply, or lack the alignment that was promised";
+      "inlay: a pipeline's A and B do not multiply, or lack the alignment that was promised\n";
 #if defined(__CUDA_ARCH__)
-  printf("inlay: %s\n", cause);
+  printf(cause);
 #endif
   desc::stop(cause);
 }
@@ -66,10 +66,7 @@ struct Tile {
     c.store(sums.held);
   }
 
-  /// False in the threads that only load.
-  INLAY_DEVICE static bool holds_sums() {
-    return P::plan.consumers == P::threads || rank_in_block() < P::plan.consumers;
-  }
+  INLAY_DEVICE static bool holds_sums() { return desc::holds_sums<P>(); }
 
  private:
   /// An item that its own tensor lacks becomes one that both do, which stops the kernel if it is executed.

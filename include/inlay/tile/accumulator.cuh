@@ -79,6 +79,39 @@ INLAY_DEVICE auto make_accumulator(const S& scope, const A& a, const B& b) {
   }
 }
 
+/// sums += a·b, under a tiling that has the accumulator's own positions.
+template <class Tiles, class Own, class Held, int Threads, class A, class B>
+INLAY_DEVICE void accumulate_as(Accumulator<Own, Held, Threads>& sums, const A& a, const B& b) {
+  using Sum = typename Held::Value;
+  static_assert(
+      is_same<Sum, SumFor<Sum, A, B>>,
+      "These inputs cannot be summed in this accumulator's type: make it with accumulator(scope, a, b).");
+  static_assert(may_be_equal<decltype(sums.rows()), decltype(a.rows())> &&
+                    may_be_equal<decltype(sums.cols()), decltype(b.cols())>,
+                "The accumulator must have A's rows and B's columns: make it with accumulator(scope, a, b).");
+  [[maybe_unused]] const auto k = common_depth(a, b);
+  if (!sums.has_results()) return;
+  if constexpr (is_accumulator<A>) {
+    if constexpr (may_widen<Threads, B>) {
+      if (is_wide(b)) return accumulate_as<Tiles>(sums, a, as_wide(b));
+    }
+    static_assert(
+        is_same<Bare<decltype(sums)>, decltype(zeros_beside<Sum>(a, sums.cols()))>,
+        "This accumulator's rows lie in other threads than A's: make it with accumulator(scope, a, b).");
+    using Engine = MmaEngine<typename A::Value, typename B::Value, Sum, INLAY_SM>;
+    if constexpr (Tiles::by_warps && Engine::exists) {
+      mma_accumulate_held<Engine>(sums.held, a.held, transposed(b), sums.rank % warp_size);
+    } else {
+      fma_accumulate_held<Tiles::row_sharers>(sums.held, a.held, transposed(b));
+    }
+  } else {
+    if constexpr (may_widen<Threads, A, B>) {
+      if (is_wide(a) && is_wide(b)) return accumulate_as<Tiles>(sums, as_wide(a), as_wide(b));
+    }
+    multiply_patch<Tiles, Threads, INLAY_SM>(sums.held, a, transposed(b), k, sums.rank);
+  }
+}
+
 }  // namespace detail
 
 /// Zeros, shaped and arranged for a·b. `a` is a view, or an accumulator made with WholeRows. Sums are as
@@ -95,35 +128,7 @@ INLAY_DEVICE auto accumulator(const S& scope, const A& a, const B& b, WholeRows 
 /// sums += a·b. Every thread of the accumulator's scope calls it.
 template <class Tiles, class Held, int Threads, class A, class B>
 INLAY_DEVICE void accumulate(detail::Accumulator<Tiles, Held, Threads>& sums, const A& a, const B& b) {
-  using namespace detail;
-  using Sum = typename Held::Value;
-  static_assert(
-      is_same<Sum, SumFor<Sum, A, B>>,
-      "These inputs cannot be summed in this accumulator's type: make it with accumulator(scope, a, b).");
-  static_assert(may_be_equal<decltype(sums.rows()), decltype(a.rows())> &&
-                    may_be_equal<decltype(sums.cols()), decltype(b.cols())>,
-                "The accumulator must have A's rows and B's columns: make it with accumulator(scope, a, b).");
-  [[maybe_unused]] const auto k = common_depth(a, b);
-  if (!sums.has_results()) return;
-  if constexpr (is_accumulator<A>) {
-    if constexpr (may_widen<Threads, B>) {
-      if (is_wide(b)) return inlay::accumulate(sums, a, as_wide(b));
-    }
-    static_assert(
-        is_same<Bare<decltype(sums)>, decltype(zeros_beside<Sum>(a, sums.cols()))>,
-        "This accumulator's rows lie in other threads than A's: make it with accumulator(scope, a, b).");
-    using Engine = MmaEngine<typename A::Value, typename B::Value, Sum, INLAY_SM>;
-    if constexpr (Tiles::by_warps && Engine::exists) {
-      mma_accumulate_held<Engine>(sums.held, a.held, transposed(b), sums.rank % warp_size);
-    } else {
-      fma_accumulate_held<Tiles::row_sharers>(sums.held, a.held, transposed(b));
-    }
-  } else {
-    if constexpr (may_widen<Threads, A, B>) {
-      if (is_wide(a) && is_wide(b)) return inlay::accumulate(sums, as_wide(a), as_wide(b));
-    }
-    multiply_patch<Tiles, Threads, INLAY_SM>(sums.held, a, transposed(b), k, sums.rank);
-  }
+  detail::accumulate_as<Tiles>(sums, a, b);
 }
 
 /// a·b, in a new accumulator. It takes the arguments of accumulator().

@@ -23,13 +23,16 @@ class Cursor {
   INLAY_DEVICE Cursor(const V& view, const Rows& rows, int position)
       : view_(view), rows_(rows), position_(position) {}
 
+  /// XORs every position that it presents with `skew`.
+  INLAY_DEVICE void skew_by(int skew) { skew_ = skew; }
+
   INLAY_DEVICE const V& view() const { return view_; }
   INLAY_DEVICE const Rows& rows() const { return rows_; }
 
   /// `Count` positions from here in runs that start `Step` apart, on a side of length `k`.
   template <int Count, int RunLength, int Step, bool Inside, class K>
   INLAY_DEVICE auto depth(K k) const {
-    return Axis < Count, RunLength, Int<Step>, K, Inside ? Count : 0 > {position_, {}, k};
+    return Axis < Count, RunLength, Int<Step>, K, Inside ? Count : 0 > {position_ ^ skew_, {}, k};
   }
   INLAY_DEVICE void advance(int step) { position_ += step; }
 
@@ -37,6 +40,7 @@ class Cursor {
   V view_;
   Rows rows_;
   int position_;
+  int skew_ = 0;
 };
 
 template <class V, int RowCount, int RowRun, class RowStep, class Extent, int Safe>

@@ -1,4 +1,5 @@
-// The FMA engine: each thread multiplies its own rows by its own columns, in the order of K.
+// The FMA engine: each thread multiplies its own rows by its own columns, in the order of K unless it
+// is skewed.
 #pragma once
 
 #include "../core/scaled_view.hpp"
@@ -40,11 +41,12 @@ INLAY_DEVICE void fma_step(Sums& sums, A& a, B& b, K k) {
 }
 
 /// sums += a·bᵀ. To bound its registers, the loop's body holds at most `Unrolled` multiply-adds, and spans at
-/// most `Ahead` positions of K or one wide load.
-template <int Unrolled, int Ahead, class Sums, class A, class B, class K>
-INLAY_DEVICE void fma_accumulate(Sums& sums, const A& a, const B& b, K k) {
+/// most `Ahead` positions of K or one wide load. A `skew` is as Crowding gives it.
+template <int Unrolled, int Ahead, class Sums, class A, class B, class K, class... Skew>
+INLAY_DEVICE void fma_accumulate(Sums& sums, const A& a, const B& b, K k, Skew... skew) {
   Cursor<A, typename Sums::Rows, has_long_offsets<A>()> left(a, sums.rows, 0);
   Cursor<B, typename Sums::Cols, has_long_offsets<B>()> right(b, sums.cols, 0);
+  ((left.skew_by(skew), right.skew_by(skew)), ...);
   constexpr int count = Sums::Rows::count * Sums::Cols::count;
   if constexpr (count == 1 && !is_static<K>) {
     // A lone result is all latency, and a short K should cost one trip to memory, whatever its remainder.

@@ -1,6 +1,7 @@
 // One patch of a product, by whichever engine its tiling and types allow.
 #pragma once
 
+#include "crowding.cuh"
 #include "fma_engine.cuh"
 #include "mma_engine.cuh"
 
@@ -45,21 +46,30 @@ inline constexpr bool uses_wgmma = Tiles::allows_wgmma&& Tiles::patch_rows == 16
 template <class Tiles, int Threads, int Sm, class Sums, class A, class B, class K>
 INLAY_DEVICE void multiply_patch(Sums& sums, const A& a, const B& b, K k, [[maybe_unused]] int rank) {
   using Engine = MmaEngine<typename A::Value, typename B::Value, typename Sums::Value, Sm>;
+  using Order = Crowding<Tiles, A, B, K>;
   constexpr Room room = room_for(Threads, bound_of<typename A::Rows>);
   if constexpr (uses_wgmma<Tiles, Threads, typename Sums::Value, A, B> && Sums::Rows::run == 1) {
     if (is_placed_for_wgmma(a) && is_placed_for_wgmma(b)) return wgmma_accumulate(sums, a, b);
   }
   if constexpr (Tiles::by_warps && Engine::exists) {
     constexpr int when_tight = is_complex<typename Sums::Value> ? 1 : Tiles::is_sparing ? 2 : 4;
-    mma_accumulate<Engine, room == Room::ample   ? 64
-                           : room == Room::tight ? when_tight
-                                                 : 1>(sums, a, b, k, rank % warp_size);
+    // A body that spans K makes the offsets into a swizzled tile constants, which gains 6% in fp64.
+    constexpr int when_ample = Tiles::may_reorder && is_same<typename Sums::Value, double> ? 128 : 64;
+    using Loading = Choose<(Order::run > Engine::run), InRuns<Engine, Order::run>, Engine>;
+    mma_accumulate<Loading, room == Room::ample   ? when_ample
+                            : room == Room::tight ? when_tight
+                                                  : 1>(sums, a, b, k, rank % warp_size);
   } else {
     // Only the largest patches, which have few warps to hide their loads, repay the compile time of a long
     // body.
     constexpr int longest = Sums::Rows::count * Sums::Cols::count >= 64 ? 1024 : 256;
     constexpr int body = room == Room::ample ? longest : room == Room::tight ? 32 : 16;
-    fma_accumulate<body, room == Room::least ? 1 : 8>(sums, a, b, k);
+    constexpr int ahead = room == Room::least ? 1 : 8;
+    if constexpr (Order::span > widest_access) {
+      fma_accumulate<body, ahead>(sums, a, b, k, Order::skew(rank));
+    } else {
+      fma_accumulate<body, ahead>(sums, a, b, k);
+    }
   }
 }
 

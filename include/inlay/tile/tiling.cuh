@@ -68,6 +68,7 @@ struct Tiling {
   static constexpr bool allows_wgmma = ByWarps;
   /// Whether the routine holds more in registers than a plain product does, and so can unroll less.
   static constexpr bool is_sparing = false;
+  static constexpr bool may_reorder = false;
   static constexpr int row_sharers = RowSharers;
   static constexpr int worker_size = ByWarps ? warp_size : 1;
   static constexpr int patch_rows = ByWarps ? 8 * Rows : Rows;
