@@ -50,17 +50,6 @@ std::string source_of(const std::vector<Function>& functions) {
   return result + "}\n";
 }
 
-/// An option is a word that starts with a dash, and the words after it that do not.
-void add_new(const Strings& more, Strings& options) {
-  for (auto first = more.begin(); first != more.end();) {
-    const auto end =
-        std::find_if(first + 1, more.end(), [](const auto& word) { return word.starts_with('-'); });
-    if (std::search(options.begin(), options.end(), first, end) == options.end())
-      options.insert(options.end(), first, end);
-    first = end;
-  }
-}
-
 Architecture target_among(const std::vector<Function>& functions) {
   Architecture newest;
   for (const Function& function : functions) {
@@ -126,11 +115,11 @@ jit::Request Code::request_for(const std::vector<Function>& functions) const {
           "{}",
           chosen.sm, commondxArchModifierToStr(static_cast<commondxArchModifier>(chosen.modifier)));
     }
-    add_new(function.compiler_options, options);
+    add_options(function.compiler_options, options);
   }
-  add_new(compiler_options, options);
+  add_options(compiler_options, options);
   const bool is_ptx = type == COMMONDX_CODE_TYPE_PTX;
-  if (is_ptx) add_new({"-rdc=true"}, options);
+  if (is_ptx) add_options({"-rdc=true"}, options);
   const jit::Target as{chosen.sm / 10, is_ptx ? jit::CodeKind::ptx : jit::CodeKind::lto_ir,
                        !chosen.is_sm90a()};
   return {header_of(Part::nothing), "", as, source, options};

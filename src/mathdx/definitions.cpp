@@ -270,19 +270,18 @@ void take(Function& function, const Tensor& tensor, const char* name) {
 Function define(const FunctionRequest& request) {
   enumerator(cublasdxDeviceFunctionTypeToStr, request.type, "the device function's type");
   Function function = define_by_type(request);
-  const auto add_options = [&](const Strings& more) {
-    function.compiler_options.insert(function.compiler_options.end(), more.begin(), more.end());
-  };
+  Strings& options = function.compiler_options;
   const auto follow = [&](const Description& description) {
     function.architecture = {description.spec.sm, description.spec.modifier};
     // Every descriptor's copy_wait is the same.
-    if (request.type != CUBLASDX_DEVICE_FUNCTION_COPY_WAIT) add_options(description.compiler_options);
+    if (request.type != CUBLASDX_DEVICE_FUNCTION_COPY_WAIT)
+      add_options(description.compiler_options, options);
   };
   if (request.description) follow(*request.description);
-  for (const Tensor& tensor : request.tensors) add_options(tensor.compiler_options);
+  for (const Tensor& tensor : request.tensors) add_options(tensor.compiler_options, options);
   for (const Pipeline& pipeline : request.pipelines) {
     follow(pipeline.description);
-    add_options(pipeline.compiler_options);
+    add_options(pipeline.compiler_options, options);
   }
   return function;
 }

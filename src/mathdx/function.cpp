@@ -47,6 +47,10 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 }  // namespace
 
+void add_options(const Strings& more, Strings& options) {
+  if (std::ranges::search(options, more).empty()) options.insert(options.end(), more.begin(), more.end());
+}
+
 std::string checked_identifier(const std::string& name, const char* what) {
   if (name.empty() || name.size() > longest_identifier)
     refuse("{} has {} characters, but an identifier has 1 to {}", what, name.size(), longest_identifier);

@@ -45,6 +45,9 @@ struct Function {
   std::string source_as(const std::string& name) const;
 };
 
+/// Appends the list, unless it is there already. Single words may repeat, as in "-D" "A" "-D" "B".
+void add_options(const Strings& more, Strings& options);
+
 /// Refuses a name that could be anything but an identifier of the client's own.
 std::string checked_identifier(const std::string& name, const char* what);
 

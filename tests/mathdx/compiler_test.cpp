@@ -38,8 +38,9 @@ TEST(Compiler, GivesPtxForTheDescriptorsTarget) {
 TEST(Compiler, TakesAMacrosNameAndOptionsOfTwoWords) {
   const cublasdxDescriptor h = tiny();
   must(cublasdxSetOptionStr(h, COMMONDX_OPTION_SYMBOL_NAME, "CUDART_VERSION"));
+  must(cublasdxSetOptionStr(h, COMMONDX_OPTION_EXTRA_NVRTC_ARGS, "--ftz=true"));
   const commondxCode code = new_code();
-  for (const char* word : {"-D", "FIRST=1", "-D", "SECOND=1", "-D", "FIRST=1"})
+  for (const char* word : {"-D", "FIRST=1", "-D", "SECOND=1", "--ftz=true"})
     must(commondxSetCodeOptionStr(code, COMMONDX_OPTION_EXTRA_NVRTC_ARGS, word));
   must(cublasdxFinalizeCode(code, h));
 
