@@ -185,8 +185,17 @@ bool run_check(const Choices& choices, const Console& console) {
   require_available(choices.backend, context);
   Plan plan = plan_for(choices, context);
   run_all(plan.trials, context);
-  print(console.json ? to_text(to_json(plan)) : describe(plan), console.stream);
-  return plan.count(Result::failed) == 0;
+  Json json = to_json(plan);
+  std::string text = describe(plan);
+  json["facade"] = nullptr;
+  if (plan.count(Result::failed) == 0) {
+    const FacadeCheck facade = check_facade(detail::facade::default_size, choices);
+    json["ok"] = facade.passed;
+    json["facade"] = facade.json;
+    text += "\nThrough the CutlassAccel facade:\n" + facade.text;
+  }
+  print(console.json ? to_text(json) : text, console.stream);
+  return json["ok"];
 }
 
 }  // namespace inlay::cli

@@ -37,11 +37,18 @@ struct Choices {
 
 // Each of these returns whether every result was right.
 
-/// `automatic` checks every backend that is available. With a precision, only fp32 inputs are checked, in it.
+/// `automatic` checks every backend that is available, and then the facade. With a precision, only fp32
+/// inputs are checked, in it.
 bool run_check(const Choices& choices, const Console& console);
 
 // These go through the facade, where `automatic` is cuBLAS and then the CPU. With no precision, the check
 // takes each in turn, and the others take the saved one.
+struct FacadeCheck {
+  bool passed;
+  Json json;
+  std::string text;
+};
+FacadeCheck check_facade(detail::i64 size, const Choices& choices);
 bool run_facade_check(detail::i64 size, const Choices& choices, const Console& console);
 bool run_facade_bench(detail::i64 size, detail::i64 repeats, const Choices& choices,
                       const std::optional<std::string>& json_path);

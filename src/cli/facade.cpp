@@ -88,7 +88,7 @@ bool run_facade_bench(detail::i64 size, detail::i64 repeats, const Choices& choi
   return finding.passed();
 }
 
-bool run_facade_check(detail::i64 size, const Choices& choices, const Console& console) {
+FacadeCheck check_facade(detail::i64 size, const Choices& choices) {
   const facade::Route route = route_for(choices.backend, Precision::native);
   const std::vector<Finding> findings = with_progress("checking", [&](const auto& on_progress) {
     return facade::check(route, size, choices.precision, on_progress);
@@ -108,8 +108,13 @@ bool run_facade_check(detail::i64 size, const Choices& choices, const Console& c
   }
   text += detail::text("\n{} cases passed, {} failed, each on {} elements of {} x {}\n", passed, failed,
                        findings.front().compared, size, size);
-  print(console.json ? to_text(json) : text, console.stream);
-  return failed == 0;
+  return {failed == 0, json, text};
+}
+
+bool run_facade_check(detail::i64 size, const Choices& choices, const Console& console) {
+  const FacadeCheck check = check_facade(size, choices);
+  print(console.json ? to_text(check.json) : check.text, console.stream);
+  return check.passed;
 }
 
 }  // namespace inlay::cli

@@ -11,6 +11,7 @@
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "npy/file.hpp"
+#include "npy/temporary.hpp"
 #include "text/text.hpp"
 
 namespace inlay::cli {
@@ -128,7 +129,7 @@ class CommandLine {
     const auto is_numeric = [](const std::string& word) {
       return word != "-" && word.find_first_not_of("0123456789+-.,eEx") == std::string::npos;
     };
-    if (operands_.size() == 3) return is_numeric(operands_.front());
+    if (operands_.size() >= 3) return std::ranges::count_if(operands_, is_numeric) >= 2;
     return command.count("--output") == 0 && std::ranges::all_of(operands_, is_numeric);
   }
 
@@ -180,7 +181,7 @@ class CommandLine {
   void add_check() {
     CLI::App& command = add_command("check", "Compare each backend with a higher-precision reference");
     add_count(command, "size", size_, facade::largest_size,
-              "Check only the CutlassAccel facade, on square matrices of this size");
+              "Check the CutlassAccel facade alone, on square matrices of this size");
     add_backend_option(command, options_.backend, "Check this backend alone, and fail if it cannot run");
     add_precision_option(command, options_.precision, "Check fp32 inputs alone, in this precision");
     command.footer("The exit code is 1 if any element lies outside its error bound.");
@@ -258,5 +259,6 @@ void occupy_standard_streams() {
 int main(int argc, char** argv) {
   inlay::cli::occupy_standard_streams();
   std::signal(SIGXFSZ, SIG_IGN);  // the write then fails, and the error says why
+  inlay::npy::remove_temporaries_on_signals();
   return inlay::cli::CommandLine().run({argv, static_cast<std::size_t>(argc)});
 }

@@ -1,6 +1,7 @@
 #include "cli/settings.hpp"
 
 #include <filesystem>
+#include <set>
 
 #include "cli/output.hpp"
 #include "facade/calls.hpp"
@@ -23,23 +24,45 @@ struct Damage : Error {
 
 /// Null if there is none. Letter case does not matter.
 Json member_of(const Json& object, std::string_view name) {
-  Json found;
   for (const auto& [key, value] : object.items()) {
-    if (!detail::matches(key, name)) continue;
-    if (!found.is_null()) throw Damage(detail::text("it has \"{}\" twice", name));
-    found = value;
+    if (detail::matches(key, name)) return value;
   }
-  return found;
+  return {};
 }
 
-Precision parse_settings(const std::string& path, const std::string& contents) {
+std::string describe(const Json& member) { return member.is_null() ? "missing" : member.dump(); }
+
+/// The parser alone would stop at a NUL, and keep the last of two equal keys.
+Json parse_object(const std::string& contents) {
+  if (contents.empty()) throw Damage("it is empty");
   if (contents.size() > most_settings_bytes) {
     throw Damage(detail::text("it is longer than {} bytes", most_settings_bytes));
   }
-  const Json json = Json::parse(contents, nullptr, false, true);
-  if (!json.is_object()) throw Damage(contents.empty() ? "it is empty" : "it is not a JSON object in UTF-8");
+  if (contents.find('\0') != std::string::npos) throw Damage("it has a NUL, so it is not text in UTF-8");
+  std::set<std::string_view> seen;
+  const auto refuse_repeats = [&](int depth, Json::parse_event_t event, const Json& key) {
+    for (const std::string_view name : {"version", "precision"}) {
+      if (event == Json::parse_event_t::key && depth == 1 && detail::matches(key.get<std::string>(), name) &&
+          !seen.insert(name).second)
+        throw Damage(detail::text("it has \"{}\" twice", name));
+    }
+    return true;
+  };
+  try {
+    Json json = Json::parse(contents, refuse_repeats, true, true);
+    if (!json.is_object()) throw Damage("it is not a JSON object");
+    return json;
+  } catch (const Json::exception& error) {
+    const std::string_view cause = error.what();
+    throw Damage(std::string(cause.substr(cause.find("] ") + 2)));
+  }
+}
+
+Precision parse_settings(const std::string& path, const std::string& contents) {
+  const Json json = parse_object(contents);
   const Json version = member_of(json, "version");
-  if (!version.is_number() || version < 1) throw Damage("its \"version\" is not a number from 1 up");
+  if (!version.is_number() || version < 1)
+    throw Damage(detail::text("its \"version\" is {}, not a number from 1 up", describe(version)));
   if (version > settings_version) {
     throw Error(
         detail::text("the settings file {} has version {}, and this Inlay reads version {}: use the "
@@ -50,8 +73,8 @@ Precision parse_settings(const std::string& path, const std::string& contents) {
   if (const auto precision = detail::parse_precision(name.is_string() ? name.get<std::string>() : "")) {
     return *precision;
   }
-  throw Damage(detail::text("its \"precision\" is {}, not one of {}",
-                            name.is_null() ? "missing" : name.dump(), detail::facade::precision_choices));
+  throw Damage(detail::text("its \"precision\" is {}, not one of {}", describe(name),
+                            detail::facade::precision_choices));
 }
 
 Precision read_settings(const std::string& path) {

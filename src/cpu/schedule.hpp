@@ -50,9 +50,7 @@ struct Schedule {
 /// Uses at most `threads` threads, and fewer for little work.
 Schedule make_schedule(const Plan& plan, i64 batch, int threads);
 
-/// At most max_workspace_bytes, whatever the sizes.
+/// At most 16 MiB, whatever the sizes.
 Buffers buffers_for(const Plan& plan, const Schedule& schedule);
-
-inline constexpr i64 max_workspace_bytes = 16 << 20;
 
 }  // namespace inlay::detail::cpu

@@ -3,6 +3,7 @@
 #include <omp.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 
 #include <atomic>
 #include <cfenv>
@@ -48,12 +49,17 @@ std::byte* reserve_memory(i64 bytes) {
   return kept;
 }
 
-// GNU OpenMP waits for ever on the threads that a forked process does not inherit.
+// GNU OpenMP waits for ever on the threads that a forked process does not inherit, whoever started them.
 std::atomic<bool> threads_lost = false;
+thread_local bool forks_among_threads = false;
 
-void watch_for_forks() {
-  [[maybe_unused]] static const int status = pthread_atfork(nullptr, nullptr, [] { threads_lost = true; });
+void before_fork() {
+  struct stat tasks {};  // its links are two, and one for each thread
+  forks_among_threads = stat("/proc/self/task", &tasks) != 0 || tasks.st_nlink != 3;
 }
+
+[[maybe_unused]] const int watching_for_forks =
+    pthread_atfork(before_fork, nullptr, [] { threads_lost = threads_lost || forks_among_threads; });
 
 }  // namespace
 
@@ -68,7 +74,6 @@ void run_tasks(const Job& job, i64 tasks, const Team& team) {
     for (i64 task = 0; task < tasks; ++task) job.run(task, workspace);
     return;
   }
-  watch_for_forks();
   const i64 share = round_up(team.workspace_bytes, page_bytes);
   std::byte* const memory = reserve_memory(share * team.workers);
   std::fenv_t callers;

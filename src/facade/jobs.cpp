@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "inlay/host.hpp"
 #include "npy/memory.hpp"
 #include "reference/judge.hpp"
 #include "reference/random.hpp"
@@ -19,6 +20,7 @@ constexpr i64 terms_of_a_glance = i64{1} << 21;
 constexpr i64 terms_of_a_check = i64{1} << 24;
 constexpr i64 terms_of_a_sample = i64{1} << 19;
 constexpr i64 least_samples = 256;
+constexpr i64 rows_of_a_band = 500;
 
 /// Operands that every route multiplies alike. A layer reads b as W, which is n × k.
 class RandomProduct {
@@ -26,15 +28,15 @@ class RandomProduct {
   explicit RandomProduct(Sizes sizes) : sizes_(sizes) {
     const auto [m, n, k] = sizes;
     const auto count = [](i64 rows, i64 cols) { return static_cast<double>(rows * cols); };
-    npy::require_memory((count(m, k) + count(k + 1, n) + count(m, n)) * sizeof(float), "the matrices");
+    npy::require_memory((count(m, k) + count(k, n) + count(m, n)) * sizeof(float), "the matrices");
     a_ = random(m * k, 1);
     b_ = random(k * n, 2);
-    bias_ = random(n, 3);
   }
 
   /// Makes `untimed` calls and then `repeats`, and judges what the last one left.
   Finding run(Route route, bool is_layer, i64 untimed, i64 repeats, i64 terms, const OnProgress& on_call) {
     Finding finding{is_layer ? "linear" : "gemm", sizes_, route.precision};
+    if (is_layer) bias_ = random(sizes_.n, 3);
     std::vector<double> times;
     for (i64 call = -untimed; call < repeats; ++call) {
       if (call == -untimed || call == 0)
@@ -68,29 +70,68 @@ class RandomProduct {
     return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
   }
 
+  /// The part of the product whose first element is (row, col).
+  GemmProblem part(bool is_layer, i64 row, i64 col, i64 rows, i64 cols) const {
+    const auto [m, n, k] = sizes_;
+    const auto within = [](const std::vector<float>& x, i64 length, i64 i, i64 j, i64 down, i64 across) {
+      Operand operand = in_rows(x.data() + (x.empty() ? 0 : i * length + j), down, across);
+      operand.row_stride = length;
+      return operand;
+    };
+    GemmProblem problem{
+        whole_number(1),
+        within(a_, k, row, 0, rows, k),
+        is_layer ? transposed(within(b_, k, col, 0, cols, k)) : within(b_, n, 0, col, k, cols),
+        {},
+        within(c_, n, row, col, rows, cols)};
+    if (is_layer) {
+      problem.bias = as_bias(in_rows(&bias_[col], 1, cols), problem.c);
+      problem.activation = Activation::relu;
+    }
+    return problem;
+  }
+
+  /// The element that is furthest from the CPU's product in fp64. A sample would miss a wrong row or tile.
+  i64 most_suspect(bool is_layer) const {
+    const auto [m, n, k] = sizes_;
+    std::vector<double> band(std::min(m, rows_of_a_band) * n);
+    std::pair<double, i64> worst;
+    for (i64 row = 0; row < m; row += rows_of_a_band) {
+      GemmProblem problem = part(is_layer, row, 0, std::min(m - row, rows_of_a_band), n);
+      problem.c.type = {Real::fp64};
+      problem.c.data = band.data();
+      detail::gemm(Context::cpu(), problem, {});
+      for (i64 i = 0; i < problem.c.rows * n; ++i)
+        worst = std::max(worst, {std::abs(band[i] - c_[row * n + i]), row * n + i});
+    }
+    return worst.second;
+  }
+
   void judge(bool is_layer, i64 terms, Finding& finding) const {
     const auto [m, n, k] = sizes_;
     if (c_.empty()) return;
-    const Operand c = in_rows(c_.data(), m, n);
-    GemmProblem problem{whole_number(1), in_rows(a_.data(), m, k), in_rows(b_.data(), k, n), {}, c};
-    if (is_layer) {
-      problem.b = transposed(in_rows(b_.data(), n, k));
-      problem.bias = as_bias(in_rows(bias_.data(), 1, n), c);
-      problem.activation = Activation::relu;
-    }
+    const auto verdict_on = [&](const GemmProblem& problem, i64 samples) {
+      const reference::Verdict verdict = reference::judge(
+          problem, problem.c, {.precision = finding.precision, .random_inputs = true, .samples = samples});
+      finding.error_over_bound = std::max(finding.error_over_bound, verdict.worst_ratio);
+      return verdict;
+    };
     const i64 cost = std::max<i64>(k, 32);  // of one element
     const i64 samples = m * n <= terms / cost ? 0 : std::max(least_samples, terms_of_a_sample / cost);
-    const reference::Verdict verdict = reference::judge(
-        problem, c, {.precision = finding.precision, .random_inputs = true, .samples = samples});
+    const reference::Verdict verdict = verdict_on(part(is_layer, 0, 0, m, n), samples);
     finding.compared = verdict.compared;
     finding.error = verdict.frobenius_error;
-    finding.error_over_bound = verdict.worst_ratio;
     if (!verdict.passed()) finding.fault = verdict.worst;
 
-    // A sample could miss an element that was never written.
-    const auto stray = std::ranges::find_if(c_, [](float x) { return !std::isfinite(x); });
-    if (const i64 index = stray - c_.begin(); stray != c_.end()) {
-      finding.fault = text("C({}, {}) is {}", index / n, index % n, *stray);
+    const auto blame = [&](i64 index) {
+      finding.fault = text("C({}, {}) is {}", index / n, index % n, c_[index]);
+    };
+    if (const auto stray = std::ranges::find_if(c_, [](float x) { return !std::isfinite(x); });
+        stray != c_.end()) {
+      blame(stray - c_.begin());
+    } else if (samples > 0 && terms == terms_of_a_check) {
+      const i64 index = most_suspect(is_layer);
+      if (!verdict_on(part(is_layer, index / n, index % n, 1, 1), 0).passed()) blame(index);
     }
   }
 

@@ -47,15 +47,6 @@ std::string source_name_of(Type type) {
   return type.complex ? "inlay::Complex<" + real + ">" : real;
 }
 
-std::optional<Type> parse_type(std::string_view name) {
-  for (const Real real : all_reals) {
-    for (const Type type : {Type{real, false}, Type{real, true}}) {
-      if (matches(name, name_of(type))) return type;
-    }
-  }
-  return {};
-}
-
 std::optional<Backend> parse_backend(std::string_view name) {
   return matches(name, "automatic") ? Backend::automatic : parse(all_backends, name);
 }

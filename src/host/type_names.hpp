@@ -11,9 +11,6 @@
 
 namespace inlay::detail {
 
-#define INLAY_X(name, type, exponent, digits) Real::name,
-inline constexpr std::array all_reals{INLAY_REAL_TYPES(INLAY_X)};
-#undef INLAY_X
 inline constexpr std::array all_backends{Backend::automatic, Backend::inlay, Backend::cublas, Backend::cpu};
 inline constexpr std::array all_precisions{Precision::native, Precision::tf32, Precision::fp16,
                                            Precision::bf16};
@@ -33,7 +30,6 @@ bool matches(std::string_view text, std::string_view name);
 
 // The inverses of name_of. Letter case does not matter. "automatic" is "auto", and precision "fp32" is
 // "native".
-std::optional<Type> parse_type(std::string_view name);
 std::optional<Backend> parse_backend(std::string_view name);
 std::optional<Precision> parse_precision(std::string_view name);
 

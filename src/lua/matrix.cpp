@@ -56,7 +56,12 @@ class TableReader {
       if (key >= 1 && key <= count) {
         take(key);
         ++seen;
-      } else if (const std::string name = describe_value(lua_, -2); name != "'n'") {  // table.pack's
+      } else if (const std::string name = describe_value(lua_, -2); name == "'n'") {  // table.pack's
+        if (lua_isinteger(lua_, -1) == 0 || lua_tointeger(lua_, -1) != count) {
+          table_.refuse(detail::text("{} has {} entries, but its n is {}", name_of(row), count,
+                                     describe_value(lua_, -1)));
+        }
+      } else {
         table_.refuse(
             detail::text("{} has the key {}, outside its sequence of {}", name_of(row), name, count));
       }

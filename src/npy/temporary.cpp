@@ -25,17 +25,6 @@ void remove_and_die(int signal) {
   std::raise(signal);
 }
 
-/// A signal that the program ignores or handles is left to it.
-void catch_fatal_signals() {
-  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU,
-                           SIGXFSZ, SIGABRT, SIGSEGV, SIGBUS}) {
-    struct sigaction current {};
-    if (sigaction(signal, nullptr, &current) == 0 && current.sa_handler == SIG_DFL) {
-      std::signal(signal, remove_and_die);
-    }
-  }
-}
-
 void swap_live_name(const char* from, const char* to) {
   for (auto& slot : live_names) {
     const char* expected = from;
@@ -49,10 +38,19 @@ std::string path_through_proc(const Descriptor& descriptor) {
 
 }  // namespace
 
+void remove_temporaries_on_signals() {
+  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU,
+                           SIGXFSZ, SIGABRT, SIGSEGV, SIGBUS}) {
+    struct sigaction current {};
+    if (sigaction(signal, nullptr, &current) == 0 && current.sa_handler == SIG_DFL) {
+      std::signal(signal, remove_and_die);
+    }
+  }
+}
+
 template <class Create>
 bool Temporary::take_name(Create create) {
   static std::atomic<unsigned> counter;
-  catch_fatal_signals();
   while (true) {
     name_ = target_.parent_path() / detail::text(".inlay-{}-{}.tmp", getpid(), counter++);
     swap_live_name(nullptr, name_.c_str());

@@ -8,8 +8,12 @@
 
 namespace inlay::npy {
 
+/// Installs handlers of the fatal signals that the process neither ignores nor handles. That is for a program
+/// to do, and not for a library.
+void remove_temporaries_on_signals();
+
 /// Has no name until the last moment where the file system allows, so that even SIGKILL leaves nothing.
-/// Elsewhere it has a hidden name, which the destructor and the handlers of fatal signals remove.
+/// Elsewhere it has a hidden name, which the destructor and those handlers remove.
 class Temporary {
  public:
   enum class Naming { late, at_once };

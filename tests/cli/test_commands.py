@@ -121,6 +121,7 @@ class Check(Case):
         passed = [row for row in report["rows"] if row["result"] == "passed"]
         self.assertEqual((report["ok"], report["passed"], report["failed"]), (True, len(passed), 0))
         self.assertEqual({row["backend"] for row in passed}, set(backends()))
+        self.assertEqual((report["facade"]["passed"], report["facade"]["rows"][0]["m"]), (8, 512))
         self.assertEqual({row["precision"] for row in passed}, {"native", "tf32", "fp16", "bf16"})
         layers = {row["activation"] for row in passed if row["op"] == "linear"}
         self.assertEqual(layers, {"none", "relu", "gelu", "gelu_tanh", "silu"})

@@ -46,6 +46,7 @@ class RandomMatrices(Reports):
             ("gemm -4 4 4", "M: '-4'"),
             ("gemm 4 4.5 4", "N: '4.5'"),
             ("gemm 4 4 four", "K: 'four'"),
+            ("gemm four 4 4", "M: 'four'"),
             ("gemm 4 4 99999999999999999999", "from 0 to 2147483647"),
             ("gemm 4 4 4 -o c.npy", "--output: it is for two files"),
             ("gemm --mantissa-bits 23", "--mantissa-bits: it is for two files"),
@@ -138,7 +139,12 @@ class Settings(Reports):
     def test_a_damaged_file_is_named_and_can_be_replaced(self) -> None:
         for contents, phrase in [
             (b"", "is empty"),
-            (b'{"version": 1, "precision": "tf', "not a JSON object"),
+            (b'{"version": 1, "precision": "tf', "line 1, column 32"),
+            (b'{"version": 1,\n"precision": "tf32",}', "line 2"),
+            (b"[1]", "not a JSON object"),
+            (b'{"version": 1, "precision": "tf32"}\0more', "NUL"),
+            (b'{"version": 2, "version": 1, "precision": "tf32"}', "twice"),
+            (b'{"version": "1", "precision": "tf32"}', '"version" is "1"'),
             ('{"version": 1, "precision": "tf32"}'.encode("utf-16"), "UTF-8"),
             (b"[" * 5000, "longer than 4096"),
             (b'{"precision": "tf32"}', '"version"'),

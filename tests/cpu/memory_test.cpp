@@ -131,7 +131,7 @@ TEST_P(Memory, WorkspaceIsBoundedWhateverTheSizes) {
                 arranged({{1}, operand(m, k), operand(k, n), {1}, {type, nullptr, m, n, 1, m}});
             const Plan plan =
                 make_plan(problem, Precision::native, sum_type(type, type, type), geometry(type), dots, 1);
-            ASSERT_LE(buffers_for(plan, make_schedule(plan, 1, 1)).end, max_workspace_bytes)
+            ASSERT_LE(buffers_for(plan, make_schedule(plan, 1, 1)).end, 16 << 20)
                 << describe({.a = type, .m = m, .n = n, .k = k});
           }
         }

@@ -49,7 +49,7 @@ class Netlib(unittest.TestCase):
         self.assert_passes(None, ["portable", "avx2", "avx512"])
 
     def test_the_largest_size_that_the_testers_take(self):
-        self.assert_passes([17, 65], ["avx512"])
+        self.assert_passes([17, 65], ["avx2", "avx512"])
 
     def test_a_spoilt_result_fails(self):
         summary, _ = self.run_tester("s", INLAY_SHIM_SPOILS="1")

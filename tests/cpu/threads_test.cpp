@@ -107,9 +107,13 @@ TEST_P(Threads, FollowTheCallersRoundingMode) {
   EXPECT_TRUE(trial.run(isa(), 3) == nearest);
 }
 
-TEST_P(Threads, InAForkedProcess) {
+TEST_P(Threads, InAProcessForkedAfterTheProgramsOwnRegion) {
   const Trial trial(medium);
-  const Guarded before = trial.run(isa(), 2);
+  const Guarded before = trial.run(isa(), 1);
+  int threads = 0;
+#pragma omp parallel num_threads(2) reduction(+ : threads)
+  ++threads;
+  ASSERT_EQ(threads, 2);
   const pid_t child = fork();
   ASSERT_GE(child, 0);
   if (child == 0) {

@@ -34,8 +34,9 @@ if(INLAY_WITH_CUDA)
   target_compile_options(fake_kernels PRIVATE -O0)
   set_target_properties(fake_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON)
   inlay_own_target(fake_kernels)
+  set_source_files_properties(facade_macro_fake_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   inlay_add_test(host_fake_test fake_test.cpp
-                 emulated_fake_test.cpp facade_fake_test.cpp panels_fake_test.cpp
+                 emulated_fake_test.cpp facade_fake_test.cpp facade_macro_fake_test.cpp panels_fake_test.cpp
                  LIBRARIES host_suite host_gpu_suite fake_kernels inlay_facade_jobs inlay_internal)
   inlay_add_test(host_warm_test warm_test.cpp LIBRARIES fake_cuda inlay_internal)
 endif()

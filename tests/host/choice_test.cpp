@@ -149,14 +149,11 @@ TEST(StagingPlan, CutsTheBatchThenPanelsThenTheDepth) {
 }
 
 TEST(Names, ParseWhatTheyPrint) {
-  for (const Real real : detail::all_reals) {
-    for (const Type type : {Type{real}, Type{real, true}}) EXPECT_EQ(detail::parse_type(name_of(type)), type);
-  }
   for (const Backend x : detail::all_backends) EXPECT_EQ(detail::parse_backend(detail::name_of(x)), x);
   for (const Precision x : detail::all_precisions) EXPECT_EQ(detail::parse_precision(detail::name_of(x)), x);
   EXPECT_EQ(detail::parse_backend("cuBLAS"), Backend::cublas);
   EXPECT_EQ(detail::parse_precision("FP32"), Precision::native);
-  EXPECT_FALSE(detail::parse_type("fp3"));
+  EXPECT_FALSE(detail::parse_precision("fp3"));
   EXPECT_EQ(source_name_of(Type{Real::fp16, true}), "inlay::Complex<inlay::Half>");
 }
 

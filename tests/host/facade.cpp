@@ -1,4 +1,5 @@
 // The CutlassAccel facade on each backend.
+#include "cuda/device.hpp"
 #include "facade/calls.hpp"
 #include "host/facade_harness.hpp"
 
@@ -17,7 +18,7 @@ TEST_P(EveryBackend, TheFacadeMultipliesInEachPrecision) {
     for (Case given : {facade_case(), facade_layer(Activation::relu), facade_layer(Activation::none)}) {
       given.precision = precision;
       const std::string detail = facade_detail(given, first);
-      if (detail.find("runs as fp32") != std::string::npos) continue;
+      if (first != Backend::cpu && detail::cuda::Device::get(0).facts().sm < 80) continue;
       EXPECT_EQ(detail, name + detail::facade::name_of_precision(precision));
     }
   }

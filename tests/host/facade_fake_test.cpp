@@ -107,5 +107,15 @@ INLAY_ISOLATED_TEST(FacadeCheck, CatchesAnErrorOfOnePartInTenThousand) {
   EXPECT_THAT(detail::facade::bench({}, 8, 2).fault, MatchesRegex("C.0, 0. is -?nan"));
 }
 
+INLAY_ISOLATED_TEST(FacadeCheck, FindsOneWrongElementThatItsSampleMisses) {
+  fake::state().cublas_spoilt_diagonal = 101;
+  const auto findings = detail::facade::check({}, 257, Precision::native);
+  ASSERT_EQ(findings.size(), 2);
+  for (const auto& finding : findings) {
+    EXPECT_LT(finding.error, 1e-6);
+    EXPECT_EQ(finding.fault, "C(101, 101) is 1000");
+  }
+}
+
 }  // namespace
 }  // namespace inlay::test

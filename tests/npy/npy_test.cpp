@@ -122,11 +122,18 @@ TEST_F(Output, NamedTemporaryReplacesTheTargetOrVanishes) {
 
 TEST_F(Output, SignalRemovesANamedTemporary) {
   const auto interrupt = [&] {
+    remove_temporaries_on_signals();
     const Temporary temporary(target, Temporary::Naming::at_once);
     std::raise(SIGTERM);
   };
   EXPECT_EXIT(interrupt(), testing::KilledBySignal(SIGTERM), "");
   EXPECT_EQ(files(), 1);
+}
+
+TEST_F(Output, LeavesAProgramsSignalsAlone) {
+  const auto before = std::signal(SIGTERM, SIG_DFL);
+  const Temporary temporary(target, Temporary::Naming::at_once);
+  EXPECT_EQ(std::signal(SIGTERM, before), SIG_DFL);
 }
 
 TEST_F(Output, EvenSigkillLeavesNothing) {

@@ -50,10 +50,10 @@ inline Precision GetPrecision() { return static_cast<Precision>(inlay::detail::f
 // A namespace for each choice, so that the files of one program may choose differently.
 #if defined(AI_USE_CUTLASS)
 inline namespace on_inlay {
-inline constexpr inlay::Backend first_backend = inlay::Backend::inlay;
+#define INLAY_FIRST_BACKEND inlay::Backend::inlay
 #else
 inline namespace on_cublas {
-inline constexpr inlay::Backend first_backend = inlay::Backend::cublas;
+#define INLAY_FIRST_BACKEND inlay::Backend::cublas
 #endif
 
 /// C = A·B, where A is M × K, B is K × N and C is M × N, all row-major and tight. It returns when C is
@@ -61,7 +61,7 @@ inline constexpr inlay::Backend first_backend = inlay::Backend::cublas;
 inline bool Gemm(const float* A, const float* B, float* C, std::int64_t M, std::int64_t N, std::int64_t K,
                  std::string& detail) {
   namespace facade = inlay::detail::facade;
-  return facade::gemm({first_backend, facade::precision()}, A, B, C, M, N, K, detail);
+  return facade::gemm({INLAY_FIRST_BACKEND, facade::precision()}, A, B, C, M, N, K, detail);
 }
 
 /// y = x·Wᵀ + bias, and with `relu` the greater of that and 0. W is out × in, x is batch × in, y is
@@ -69,8 +69,11 @@ inline bool Gemm(const float* A, const float* B, float* C, std::int64_t M, std::
 inline bool LinearFused(const float* W, const float* x, const float* bias, float* y, std::int64_t batch,
                         std::int64_t in, std::int64_t out, bool relu, std::string& detail) {
   namespace facade = inlay::detail::facade;
-  return facade::linear({first_backend, facade::precision()}, W, x, bias, y, batch, in, out, relu, detail);
+  return facade::linear({INLAY_FIRST_BACKEND, facade::precision()}, W, x, bias, y, batch, in, out, relu,
+                        detail);
 }
+
+#undef INLAY_FIRST_BACKEND
 
 }  // namespace on_inlay or on_cublas
 }  // namespace _CutlassAccel

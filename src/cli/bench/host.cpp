@@ -100,7 +100,7 @@ class HostBench {
     const bool two_pools = threads_ > 1 && product.batch == 1;
     const Timer timer = two_pools ? time_on_cpu : threads_ > 1 ? time_on_shared_threads : time_on_this_thread;
     const auto ms = time_alternately(
-        timer, contenders, {.milliseconds = 1000, .least = 3, .most = two_pools ? 15 : 61}, Rounds::mirrored);
+        timer, contenders, {.milliseconds = 500, .least = 3, .most = two_pools ? 7 : 61}, Rounds::mirrored);
 
     Row row = make_row("gemm", product, Backend::cpu, ms[0], accuracy_of(ours, Precision::native));
     if (peer_) row.set_peer("OpenBLAS", ms[1], accuracy_of(theirs, Precision::native));

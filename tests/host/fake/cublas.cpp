@@ -100,7 +100,9 @@ void multiply(Number alpha, const Matrix& a, const Matrix& b, Number beta, const
       Number sum{};
       for (int64_t i = 0; i < a.cols; ++i) sum = sum + a.load(left, row, i) * b.load(right, i, col);
       const Number kept = beta == Number{} ? Number{} : beta * c.load(output, row, col);
-      c.element.store(output, c.offset(row, col), epilogue(alpha * sum + kept, c, row));
+      const bool is_spoilt = row == col && row == state().cublas_spoilt_diagonal;
+      c.element.store(output, c.offset(row, col),
+                      is_spoilt ? Number{1000, 0} : epilogue(alpha * sum + kept, c, row));
     }
   }
 }

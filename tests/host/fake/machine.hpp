@@ -24,6 +24,7 @@ struct State {
   int cublas_calls_to_accept = 1 << 30;  ///< It answers later ones with the refusal.
   int cublas_refusal = 0;                ///< A cublasStatus_t. 0 declines them as not supported.
   double cublas_gain = 1;                ///< A factor by which its products are wrong.
+  int cublas_spoilt_diagonal = -1;       ///< The element of C's diagonal that it makes 1,000.
 
   std::size_t used_bytes = 0;
   std::size_t peak_bytes = 0;
