@@ -9,7 +9,6 @@ import typing as _typing
 from numpy.linalg import LinAlgError
 
 from . import _core
-from ._core import cholesky, inv, linear, matmul, solve, solve_triangular
 
 __all__ = [
     "LinAlgError",
@@ -24,6 +23,25 @@ __all__ = [
     "solve_triangular",
 ]
 __version__: str = _core.version
+
+_Function = _typing.TypeVar("_Function", bound=_typing.Callable[..., _typing.Any])
+
+
+def _picklable(function: _Function) -> _Function:
+    def call(*arguments: object, **keywords: object) -> object:
+        return function(*arguments, **keywords)
+
+    call.__name__ = call.__qualname__ = function.__name__
+    call.__doc__ = function.__doc__
+    return _typing.cast(_Function, call)
+
+
+cholesky = _picklable(_core.cholesky)
+inv = _picklable(_core.inv)
+linear = _picklable(_core.linear)
+matmul = _picklable(_core.matmul)
+solve = _picklable(_core.solve)
+solve_triangular = _picklable(_core.solve_triangular)
 
 
 class Report(_typing.NamedTuple):

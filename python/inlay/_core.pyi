@@ -1,12 +1,14 @@
+from collections.abc import Sequence
 from typing import Any, Literal, Protocol, TypeAlias, TypeVar, overload
 
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-class _HasShape(Protocol):
+class _HasDLPack(Protocol):
     @property
-    def shape(self) -> Any: ...
+    def __dlpack__(self) -> Any: ...
 
-_Array = TypeVar("_Array", bound=_HasShape)
+_Array = TypeVar("_Array", bound=_HasDLPack)
+_ForNumPy: TypeAlias = NDArray[Any] | Sequence[Any]
 _Precision: TypeAlias = Literal["native", "tf32", "fp16", "bf16"]
 _Activation: TypeAlias = Literal["relu", "gelu", "gelu_tanh", "silu"] | None
 _Backend: TypeAlias = Literal["auto", "inlay", "cublas", "cpu"]
@@ -14,6 +16,15 @@ _SolverBackend: TypeAlias = Literal["auto", "inlay", "cpu"]
 
 version: str
 
+@overload
+def matmul(
+    a: _ForNumPy,
+    b: _ForNumPy,
+    *,
+    precision: _Precision = "native",
+    mantissa_bits: int = 0,
+    backend: _Backend = "auto",
+) -> NDArray[Any]: ...
 @overload
 def matmul(
     a: _Array,
@@ -24,10 +35,12 @@ def matmul(
     backend: _Backend = "auto",
 ) -> _Array: ...
 @overload
-def matmul(
-    a: ArrayLike,
-    b: ArrayLike,
+def linear(
+    x: _ForNumPy,
+    weight: _ForNumPy,
+    bias: _ForNumPy | None = None,
     *,
+    activation: _Activation = None,
     precision: _Precision = "native",
     mantissa_bits: int = 0,
     backend: _Backend = "auto",
@@ -44,29 +57,28 @@ def linear(
     backend: _Backend = "auto",
 ) -> _Array: ...
 @overload
-def linear(
-    x: ArrayLike,
-    weight: ArrayLike,
-    bias: ArrayLike | None = None,
-    *,
-    activation: _Activation = None,
-    precision: _Precision = "native",
-    mantissa_bits: int = 0,
-    backend: _Backend = "auto",
+def cholesky(
+    a: _ForNumPy, *, upper: bool = False, check: bool = True, backend: _SolverBackend = "auto"
 ) -> NDArray[Any]: ...
 @overload
 def cholesky(
     a: _Array, *, upper: bool = False, check: bool = True, backend: _SolverBackend = "auto"
 ) -> _Array: ...
 @overload
-def cholesky(
-    a: ArrayLike, *, upper: bool = False, check: bool = True, backend: _SolverBackend = "auto"
+def solve(
+    a: _ForNumPy, b: _ForNumPy, *, check: bool = True, backend: _SolverBackend = "auto"
 ) -> NDArray[Any]: ...
 @overload
 def solve(a: _Array, b: _Array, *, check: bool = True, backend: _SolverBackend = "auto") -> _Array: ...
 @overload
-def solve(
-    a: ArrayLike, b: ArrayLike, *, check: bool = True, backend: _SolverBackend = "auto"
+def solve_triangular(
+    a: _ForNumPy,
+    b: _ForNumPy,
+    *,
+    lower: bool = False,
+    unit_diagonal: bool = False,
+    check: bool = True,
+    backend: _SolverBackend = "auto",
 ) -> NDArray[Any]: ...
 @overload
 def solve_triangular(
@@ -79,17 +91,7 @@ def solve_triangular(
     backend: _SolverBackend = "auto",
 ) -> _Array: ...
 @overload
-def solve_triangular(
-    a: ArrayLike,
-    b: ArrayLike,
-    *,
-    lower: bool = False,
-    unit_diagonal: bool = False,
-    check: bool = True,
-    backend: _SolverBackend = "auto",
-) -> NDArray[Any]: ...
+def inv(a: _ForNumPy, *, check: bool = True, backend: _SolverBackend = "auto") -> NDArray[Any]: ...
 @overload
 def inv(a: _Array, *, check: bool = True, backend: _SolverBackend = "auto") -> _Array: ...
-@overload
-def inv(a: ArrayLike, *, check: bool = True, backend: _SolverBackend = "auto") -> NDArray[Any]: ...
 def last_report() -> tuple[str, str, bool] | None: ...

@@ -94,7 +94,7 @@ nb::object linear(nb::handle x, nb::handle weight, nb::handle bias,
   as_value_error([&] { check_layer(call, has_bias); });
   const Element common = call.common_element();
   if (common.type().complex)
-    throw nb::type_error(text("a layer is real, and this one is in {}", common.name()).c_str());
+    throw nb::type_error(text("linear takes no complex arrays, and these give {}", common.name()).c_str());
   call.convert(common.type().is_integer() ? Element{{npy::Dtype::Kind::floating, 8}} : common);
   check_suits(options, call[0].element);
 

@@ -29,7 +29,7 @@ std::string message_for(const arrays::Failures& failures, const arrays::Systems&
   const bool is_cholesky = routine == Solver::potrf;
   std::string cause =
       text("{}: pivot {} of {} is {}", is_cholesky ? "Matrix is not positive definite" : "Singular matrix",
-           failures.pivot, systems.order(), is_cholesky ? "not positive" : "zero");
+           failures.pivot, systems.order(), is_cholesky ? "not positive and finite" : "zero");
   if (systems.axes().empty()) return cause;
   return text("{} in item {}, and {} of {} items failed in all. With check=False their results are NaN",
               cause, npy::format_shape(arrays::index_of(systems.axes(), failures.first)), failures.count,
@@ -92,20 +92,20 @@ nb::object run_solver(arrays::Method method, nb::handle a, nb::handle b, bool ch
 
 }  // namespace
 
-nb::object cholesky(nb::handle a, bool upper, bool check, std::string_view backend) {
+nb::object cholesky(nb::handle a, Flag upper, Flag check, std::string_view backend) {
   return run_solver({Solver::potrf, !upper}, a, {}, check, backend);
 }
 
-nb::object solve(nb::handle a, nb::handle b, bool check, std::string_view backend) {
+nb::object solve(nb::handle a, nb::handle b, Flag check, std::string_view backend) {
   return run_solver({Solver::gesv}, a, b, check, backend);
 }
 
-nb::object solve_triangular(nb::handle a, nb::handle b, bool lower, bool unit_diagonal, bool check,
+nb::object solve_triangular(nb::handle a, nb::handle b, Flag lower, Flag unit_diagonal, Flag check,
                             std::string_view backend) {
   return run_solver({Solver::trsm, lower, unit_diagonal}, a, b, check, backend);
 }
 
-nb::object inv(nb::handle a, bool check, std::string_view backend) {
+nb::object inv(nb::handle a, Flag check, std::string_view backend) {
   return run_solver({Solver::inverse}, a, {}, check, backend);
 }
 

@@ -141,5 +141,5 @@ class Products:
             with self.subTest(message), self.assertRaisesRegex(ValueError, message):
                 inlay.linear(*(self.put(self.sample(shape)) for shape in shapes))
         x = self.put(self.sample((2, 2), "complex64"))
-        self.assertRaisesRegex(TypeError, "a layer is real", inlay.linear, x, x)
+        self.assertRaisesRegex(TypeError, "linear takes no complex", inlay.linear, x, x)
         self.assertRaisesRegex(ValueError, "activation is 'tanh'", inlay.linear, x, x, activation="tanh")

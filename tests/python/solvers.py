@@ -116,7 +116,7 @@ class Solvers:
             (inlay.solve, (b,), "Singular matrix: pivot 3 of 5 is zero"),
             (inlay.solve_triangular, (b,), "Singular matrix: pivot 3 of 5 is zero"),
             (inlay.inv, (), "Singular matrix: pivot 3 of 5 is zero"),
-            (inlay.cholesky, (), "Matrix is not positive definite: pivot 3 of 5 is not positive"),
+            (inlay.cholesky, (), "Matrix is not positive definite: pivot 3 of 5 is not positive and finite"),
         ]:
             with self.subTest(words):
                 with self.assertRaisesRegex(

@@ -1,6 +1,7 @@
 """NumPy's arrays, and whatever else is in host memory."""
 
 import os
+import pickle
 import subprocess
 import sys
 import threading
@@ -45,6 +46,14 @@ class Standard:
 
 
 class OnCpu(Products, Solvers, Place):
+    def test_flags_are_taken_by_their_truth(self):
+        a = self.definite((3, 3))
+        self.assert_close(inlay.cholesky(a, upper=np.True_, check=0), np.linalg.cholesky(a).T)
+        self.assertRaises(TypeError, inlay.inv, a, check=a)
+
+    def test_functions_can_be_sent_to_other_processes(self):
+        self.assertIs(pickle.loads(pickle.dumps(inlay.inv)), inlay.inv)
+
     def test_lists(self):
         self.assert_close(inlay.solve([[2, 1], [1, 1]], np.array([3, 2])), np.array([1.0, 1.0]))
 

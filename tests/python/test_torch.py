@@ -73,6 +73,12 @@ class OnCpu(Tensors, harness.OnTorch):
 
 
 class OnGpu(Tensors, harness.OnTorchGpu):
+    def test_the_manuals_first_example(self):
+        manual = (Path(__file__).resolve().parents[2] / "docs/python.md").read_text()
+        names = {}
+        exec(manual.split("```python\n")[1].split("```")[0], names)
+        self.assertLess((names["a"] @ names["x"] - names["b"]).abs().max().item(), 1e-5)
+
     def calls(self):
         """Each function of a batch of matrices, as Inlay and NumPy have it. None waits."""
         return [
