@@ -6,7 +6,6 @@ Where a library was built for several block sizes, its fastest counts.
 
 import argparse
 import statistics
-import sys
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -15,7 +14,7 @@ from typing import Any
 import cupy
 import numpy
 from block_gemm_build import LIBRARIES, SHAPES, TYPES
-from common import Side, median_ms, write_rows
+from common import Side, conclude, median_ms
 
 KERNELS = ("in_registers", "in_shared")
 INPUTS = {"fp16": numpy.float16, "tf32": numpy.float32, "fp32": numpy.float32, "fp64": numpy.float64}
@@ -103,10 +102,7 @@ def main() -> None:
         shape = "{m}x{n}x{k}".format(**row)
         print(f"{row['op']:13}{row['type']:5}{shape:11}{rate:6.1f} TFLOP/s {ratio:5.2f}x", row["fault"] or "")
     print(f"geometric mean {statistics.geometric_mean(ratios):.2f}, least {min(ratios):.2f}")
-    if arguments.json:
-        write_rows(arguments.json, rows)
-    if any(row["fault"] for row in rows):
-        sys.exit("a result is wrong")
+    conclude(rows, arguments.json)
 
 
 if __name__ == "__main__":

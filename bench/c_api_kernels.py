@@ -7,7 +7,6 @@ It needs nvcc, cuda.core, CuPy and a GPU of sm_90.
 import argparse
 import ctypes
 import subprocess
-import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -18,7 +17,7 @@ from typing import Any
 import cupy
 import numpy
 from c_api import HEADERS, Library, Value
-from common import Side, median_ms, write_rows
+from common import Side, conclude, median_ms
 from cuda.core import Linker, LinkerOptions, ObjectCode, Program, ProgramOptions
 from cuda.pathfinder import find_nvidia_header_directory
 
@@ -254,10 +253,7 @@ def main() -> None:
             f"{row['op']:9}{row['type']:5}{row['note']:30}{rate:7.1f} TFLOP/s {ratio:5.2f}x",
             row["fault"] or "",
         )
-    if arguments.json:
-        write_rows(arguments.json, rows)
-    if any(row["fault"] for row in rows):
-        sys.exit("a result is wrong")
+    conclude(rows, arguments.json)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import json
 import statistics
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,6 +54,13 @@ def row(
     theirs = {"peer": "GLASS", "peer_ms": peer.ms, "peer_error": peer.error}
     rest = {"percent_of_copy": 100 * copy_ms / ours.ms, "fault": None, "note": None}
     return {"suite": suite, "op": op, **shape, **mine, **theirs, **rest}
+
+
+def conclude(rows: list[dict[str, Any]], path: Path | None) -> None:
+    if path:
+        write_rows(path, rows)
+    if any(row["fault"] for row in rows):
+        sys.exit("a result is wrong")
 
 
 def write_rows(path: Path, rows: list[dict[str, Any]]) -> None:

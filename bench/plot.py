@@ -85,7 +85,7 @@ def read_files(paths: list[Path]) -> tuple[str, list[Row]]:
     for path in paths:
         device, rows = read_file(path)
         devices |= dict.fromkeys(device.split("; "))
-        merged |= {(row.suite, row.op, row.type, row.layout, row.shape): row for row in rows}
+        merged |= {(row.suite, row.op, row.type, row.layout, row.shape, row.batch): row for row in rows}
     for row in merged.values():
         if row.fault is not None:
             raise ValueError(

@@ -1,13 +1,8 @@
 # Helpers for the product's targets.
 
-# Adds the folders that have a CMakeLists.txt and do not match INLAY_SKIP, a regular expression
-# such as "src/cli|tests/(cli|host)".
 function(inlay_add_folders)
   foreach(folder IN LISTS ARGN)
-    set(path ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
-    if(EXISTS ${path}/CMakeLists.txt AND NOT (INLAY_SKIP AND path MATCHES "${INLAY_SKIP}"))
-      add_subdirectory(${folder})
-    endif()
+    add_subdirectory(${folder})
   endforeach()
 endfunction()
 

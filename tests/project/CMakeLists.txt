@@ -17,11 +17,16 @@ inlay_add_script_test(project.packages packages_test.py)
 inlay_add_script_test(project.checkers checkers_test.py)
 set_tests_properties(project.checkers PROPERTIES ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CUDACXX=${CMAKE_CUDA_COMPILER}")
 
+set(lua)
+if(INLAY_WITH_LUA AND INLAY_LUA_PROGRAM)
+  set(lua ${INLAY_LUA_PROGRAM})
+endif()
+inlay_add_script_test(project.docs.host docs.py host --program=${CMAKE_CXX_COMPILER})
+inlay_add_script_test(project.docs.device docs.py device --program=${CMAKE_CUDA_COMPILER})
+inlay_add_script_test(project.docs.lua docs.py lua --program=${lua})
+set_tests_properties(project.docs.lua PROPERTIES ENVIRONMENT LUA_CPATH_5_4=${PROJECT_BINARY_DIR}/lib/lua/5.4/?.so)
+
 if(INLAY_WITH_HOST AND INLAY_INSTALL)
-  set(lua)
-  if(INLAY_WITH_LUA AND INLAY_LUA_PROGRAM)
-    set(lua ${INLAY_LUA_PROGRAM})
-  endif()
   set(environment CMAKE=${CMAKE_COMMAND} BUILD=${PROJECT_BINARY_DIR} WITH_SIM=${INLAY_WITH_SIM} LUA=${lua}
                   CXX=${CMAKE_CXX_COMPILER} CUDACXX=${CMAKE_CUDA_COMPILER} CMAKE_GENERATOR=${CMAKE_GENERATOR}
                   CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER})
