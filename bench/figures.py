@@ -5,6 +5,7 @@ It needs a GPU of sm_90, nvcc, CuPy, cuda.core, PyTorch, matplotlib and the pack
 """
 
 import argparse
+import importlib.util
 import os
 import subprocess
 import sys
@@ -82,6 +83,11 @@ def peer_steps(
     else:
         yield "block_gemm", "--mathdx"
     ours = prefix / "lib/inlay/libmathdx.so.0"
+    comparison = [
+        script("cusolverdx_build", "solver_cubins"),
+        script("cusolverdx", "solver_cubins", "solvers.json", "--json", "cusolverdx.json"),
+    ]
+    yield "cusolverdx", comparison if importlib.util.find_spec("nvmath") else "nvmath-python"
     yield "c_api_build", [script("c_api_build", ours, libmathdx)] if libmathdx else "--libmathdx"
 
 

@@ -5,21 +5,18 @@ Each side runs at its best block size, and every result that was timed is checke
 """
 
 import argparse
-import math
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import cupy
-import numpy
-from common import TYPES, Call, Side, batch_of, copy, median_ms, row, write_rows
+from common import TYPES, Call, Side, copy, median_ms, row, write_rows
+from solver_cases import Case, Operands, print_ratios
 
 HERE = Path(__file__).resolve().parent
 COMPAT = HERE.parent / "include" / "inlay" / "compat"
@@ -30,80 +27,17 @@ SCOPES = {
     "getrf": ("block",),
     "posv": ("block", "warp"),
 }
+WITH_BARE_FORM = ("potrf", "posv")
 BLOCK_SIZES = (32, 64, 128, 256)
-DISTINCT = 61
 TURNS = 3
-
-
-@dataclass(frozen=True)
-class Case:
-    routine: str
-    label: str
-    n: int
-
-    @property
-    def columns(self) -> int:
-        return {"trsm": self.n, "posv": 1}.get(self.routine, 0)
-
-    @property
-    def has_bare_form(self) -> bool:
-        return self.routine in ("potrf", "posv")
 
 
 def build(case: Case, headers: Path, architecture: str, cubin: Path) -> Path:
     command = ["nvcc", "-std=c++17", f"-arch={architecture}", "-cubin", f"-I{headers}", "-o", str(cubin)]
     command += [f"-DELEMENT={TYPES[case.label][0]}", f"-DORDER={case.n}", f"-DROUTINE={case.routine}"]
-    command += ["-DWITH_BARE"] if case.has_bare_form and headers != COMPAT else []
+    command += ["-DWITH_BARE"] if case.routine in WITH_BARE_FORM and headers != COMPAT else []
     subprocess.run([*command, str(HERE / "glass_solvers.cu")], check=True)
     return cubin
-
-
-class Operands:
-    """A batch on the GPU that repeats a few random problems. NumPy sees column-major data transposed."""
-
-    def __init__(self, case: Case) -> None:
-        self.case = case
-        n, dtype = case.n, TYPES[case.label][1]
-        self.batch = batch_of(dtype, n)
-        random = numpy.random.default_rng(n)
-        a = random.uniform(-1, 1, (DISTINCT, n, n))
-        if case.routine != "getrf":
-            a = (a + a.swapaxes(1, 2)) / (2 * math.sqrt(n)) + 1.5 * numpy.eye(n)
-        self.distinct = [
-            x.astype(dtype) for x in (a, random.uniform(-1, 1, (DISTINCT, max(case.columns, 1), n)))
-        ]
-        places = cupy.arange(self.batch) % DISTINCT
-        self.inputs = [cupy.asarray(x)[places] for x in self.distinct]
-
-    def outputs(self) -> list[Any]:
-        pivots = cupy.zeros((self.batch, self.case.n), cupy.uint32)
-        return [self.inputs[0].copy(), self.inputs[1].copy(), pivots]
-
-    def restore(self, outputs: list[Any]) -> None:
-        copy(outputs[1], self.inputs[1])
-        copy(outputs[0], self.inputs[0])
-
-    def residual(self, outputs: list[Any]) -> float:
-        """The largest backward error of 64 items, the first and the last among them."""
-        items = numpy.linspace(0, self.batch - 1, 64).astype(numpy.int64)
-        a, b = (x[items % DISTINCT].swapaxes(1, 2).astype(float) for x in self.distinct)
-        found = [output[cupy.asarray(items)].get() for output in outputs]
-        factors, x = (result.swapaxes(1, 2).astype(float) for result in found[:2])
-        norm = partial(numpy.linalg.norm, axis=(1, 2))
-        errors = []
-        if self.case.routine == "trsm":
-            a = numpy.tril(a)
-        elif self.case.routine == "getrf":
-            for matrix, pivots in zip(a, numpy.minimum(found[2], self.case.n - 1), strict=True):
-                for i, other in enumerate(pivots):
-                    matrix[[i, other]] = matrix[[other, i]]
-            lower = numpy.tril(factors, -1) + numpy.eye(self.case.n)
-            errors.append(norm(lower @ numpy.triu(factors) - a) / norm(a))
-        else:
-            errors.append(norm(numpy.tril(factors) @ numpy.tril(factors).swapaxes(1, 2) - a) / norm(a))
-        if self.case.columns:
-            errors.append(norm(a @ x - b) / (norm(a) * norm(x)))
-        return float(numpy.max(errors))
 
 
 def fastest_launch(
@@ -142,7 +76,7 @@ def measure(operands: Operands, scope: str, cubins: list[Path]) -> dict[str, Any
     case = operands.case
     modules = [cupy.RawModule(path=str(cubin)) for cubin in cubins]
     outputs = [operands.outputs() for _ in cubins]
-    scopes = [[scope], [scope, "bare"] if scope == "block" and case.has_bare_form else [scope]]
+    scopes = [[scope], [scope, "bare"] if scope == "block" and case.routine in WITH_BARE_FORM else [scope]]
     best = [fastest_launch(modules[i], scopes[i], operands, outputs[i]) for i in range(2)]
     plain_copy = partial(copy, outputs[0][0], operands.inputs[0])
     contenders: list[tuple[Call, Call]] = [(plain_copy, plain_copy)]
@@ -155,24 +89,9 @@ def measure(operands: Operands, scope: str, cubins: list[Path]) -> dict[str, Any
         "glass", f"{scope}_{case.routine}", case.label, case.n, operands.batch, ours, peer, moved * copy_ms
     )
     result |= {"layout": "col", "k": case.columns, "note": f"Inlay: {best[0][0]}; GLASS: {best[1][0]}"}
-    if not all(side.error <= 15 * numpy.finfo(TYPES[case.label][1]).eps for side in (ours, peer)):
+    if not all(side.error <= operands.tolerance for side in (ours, peer)):
         result["fault"] = f"the residuals of Inlay and GLASS are {ours.error:.1e} and {peer.error:.1e}"
     return result
-
-
-def print_ratios(rows: list[dict[str, Any]], sizes: list[int]) -> None:
-    lines: dict[str, dict[int, float]] = {}
-    for result in rows:
-        if result["fault"] is None:
-            lines.setdefault(f"{result['op']} {result['type']}", {})[result["n"]] = (
-                result["peer_ms"] / result["ms"]
-            )
-    print(f"{'GLASS / Inlay':17}", *(f"{n:5}" for n in sizes), " mean")
-    for name, ratios in sorted(lines.items()):
-        cells = (f"{ratios[n]:5.2f}" if n in ratios else "    -" for n in sizes)
-        print(f"{name:17}", *cells, f"{statistics.geometric_mean(ratios.values()):5.2f}")
-    if every := [ratio for ratios in lines.values() for ratio in ratios.values()]:
-        print(f"geometric mean {statistics.geometric_mean(every):.2f}, least {min(every):.2f}")
 
 
 def main() -> None:
@@ -207,7 +126,7 @@ def main() -> None:
                 rows += [measure(operands, scope, cubins) for scope in SCOPES[case.routine]]
             except (subprocess.CalledProcessError, RuntimeError) as error:
                 failures.append(f"{case}: {error}")
-    print_ratios(rows, sizes)
+    print_ratios(rows, "GLASS")
     if arguments.json and rows:
         write_rows(arguments.json, rows)
     failures += [f"{r['op']} {r['type']} at n = {r['n']} is wrong: {r['fault']}" for r in rows if r["fault"]]
