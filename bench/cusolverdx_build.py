@@ -28,7 +28,7 @@ ROUTINES = {
     "getrf": ("GETRF_PARTIAL_PIVOT", ("a", "pivots", "info")),
 }
 Trait = mathdx.CusolverdxTraitType
-Operators = dict[str, int | list[int]]
+Operators = dict[str, Any]  # a number, or a list of them
 
 
 def describe(operators: Operators) -> int:
@@ -49,7 +49,7 @@ def read(getter: str, *arguments: int) -> bytes:
 
 
 def forms(routine: str, label: str, n: int, columns: int) -> list[Operators]:
-    """The suggested block and a larger one, with tight and with odd leading dimensions; and single threads."""
+    """The suggested block and a larger one, with tight and odd leading dimensions; and single threads."""
     problem: Operators = {
         "FUNCTION": mathdx.CusolverdxFunction[ROUTINES[routine][0]],
         "SIZE": [n, n, max(columns, 1)],
@@ -106,7 +106,6 @@ def build(folder: Path, routine: str, label: str, n: int) -> None:
     element, size, _ = TYPES[label]
     arguments = ROUTINES[routine][1]
     launches = []
-    form: dict[str, Any]
     for index, form in enumerate(forms(routine, label, n, columns)):
         by_thread = "BLOCK_DIM" not in form
         threads = (128 if n <= 6 else 32) if by_thread else form["BLOCK_DIM"][0]
