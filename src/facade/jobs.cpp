@@ -111,7 +111,7 @@ class RandomProduct {
     const auto [m, n, k] = sizes_;
     if (c_.empty()) return;
     const auto verdict_on = [&](const GemmProblem& problem, i64 samples) {
-      const reference::Verdict verdict = reference::judge(
+      reference::Verdict verdict = reference::judge(
           problem, problem.c, {.precision = finding.precision, .random_inputs = true, .samples = samples});
       finding.error_over_bound = std::max(finding.error_over_bound, verdict.worst_ratio);
       return verdict;
@@ -124,7 +124,7 @@ class RandomProduct {
     if (!verdict.passed()) finding.fault = verdict.worst;
 
     const auto blame = [&](i64 index) {
-      finding.fault = text("C({}, {}) is {}", index / n, index % n, c_[index]);
+      finding.fault = text("C({}, {}) is {}", index / sizes_.n, index % sizes_.n, c_[index]);
     };
     if (const auto stray = std::ranges::find_if(c_, [](float x) { return !std::isfinite(x); });
         stray != c_.end()) {

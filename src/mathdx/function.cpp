@@ -48,7 +48,8 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 }  // namespace
 
 void add_options(const Strings& more, Strings& options) {
-  if (std::ranges::search(options, more).empty()) options.insert(options.end(), more.begin(), more.end());
+  if (std::search(options.begin(), options.end(), more.begin(), more.end()) == options.end())
+    options.insert(options.end(), more.begin(), more.end());
 }
 
 std::string checked_identifier(const std::string& name, const char* what) {

@@ -45,8 +45,8 @@ template __global__ void product<Imaginary>(complex<Narrow>, const complex<Narro
 /// It has no launch bounds.
 extern "C" __global__ void full_block(double* c) {
   using G = decltype(Common() + Size<128, 128, 32>() + Precision<double>() + BlockDim<1024>());
-  extern __shared__ __align__(16) byte memory[];
-  const auto [a, b] = slice_shared_memory_ab<G>(memory);
+  extern __shared__ __align__(16) byte inputs[];
+  const auto [a, b] = slice_shared_memory_ab<G>(inputs);
   G().execute(1, a, b, 0, make_tensor(c, G::get_layout_gmem_c()));
 }
 
