@@ -46,6 +46,26 @@ struct Product {
   Multiply multiply;
   std::list<SumsInFlight>::iterator sums;
   std::int64_t group;
+  std::array<const u32*, warp_size> held_a;
+
+  void run(int warp) const {
+    if (operands.held_a == nullptr) {
+      return multiply(operands, warp % warpgroup_warps * warp_rows, sums->tiles.data());
+    }
+    // Like shared memory, the registers are read as late as they may be.
+    constexpr unsigned period = 8 * depth_bytes;
+    alignas(period) u32 lines[warp_rows][depth_bytes / 4];
+    for (int lane = 0; lane < warp_size; ++lane) {
+      for (int i = 0; i < 4; ++i) {
+        const u32* place = &lines[lane / 4 + i % 2 * 8][lane % 4 + i / 2 * 4];
+        *reinterpret_cast<u32*>(swizzled(reinterpret_cast<std::uintptr_t>(place), depth_bytes)) =
+            held_a[lane][i];
+      }
+    }
+    Wgmma from_memory = operands;
+    from_memory.a = {reinterpret_cast<const unsigned char*>(lines), 0, period, depth_bytes};
+    multiply(from_memory, 0, sums->tiles.data());
+  }
 };
 
 /// What the warps of a warpgroup must have in common when the block ends.
@@ -164,19 +184,23 @@ void queue_product(Lanes lanes, Multiply multiply) {
   const Wgmma& operands = lanes.of<const Wgmma>(0);
   const auto common = common_operands(operands);
   Registers registers;
+  std::array<const u32*, warp_size> held_a;
   for (int lane = 0; lane < warp_size; ++lane) {
     const Wgmma& own = lanes.of<const Wgmma>(lane);
     if (common_operands(own) != common) block.fail("lanes 0 and ", lane, " disagree on wgmma's operands");
     registers[lane] = static_cast<u32*>(own.sums);
+    held_a[lane] = own.held_a;
   }
-  check_input(block, {"wgmma's A", "the end of wgmma's A"}, operands.a, operands.a_transposed,
-              warpgroup_warps * warp_rows);
+  if (operands.held_a == nullptr) {
+    check_input(block, {"wgmma's A", "the end of wgmma's A"}, operands.a, operands.a_transposed,
+                warpgroup_warps * warp_rows);
+  }
   check_input(block, {"wgmma's B", "the end of wgmma's B"}, operands.b, operands.b_transposed, operands.n);
 
   WarpState& state = own_state(block);
   const auto sums = take_sums(block, state, registers, operands.n);
   ++sums->products;
-  state.products.push_back({operands, multiply, sums, state.committed});
+  state.products.push_back({operands, multiply, sums, state.committed, held_a});
   ++state.history.products;
   for (const std::uint64_t word : common) {
     state.history.hash = std::rotl(state.history.hash ^ word, 23) * 0x9e3779b97f4a7c15U;
@@ -190,8 +214,7 @@ void run_products(Lanes lanes) {
   WarpState& state = own_state(block);
   auto product = state.products.begin();
   for (; product != state.products.end() && product->group < state.committed - pending; ++product) {
-    product->multiply(product->operands, block.warp() % warpgroup_warps * warp_rows,
-                      product->sums->tiles.data());
+    product->run(block.warp());
     if (--product->sums->products == 0) return_sums(block, state, product->sums);
   }
   state.products.erase(state.products.begin(), product);

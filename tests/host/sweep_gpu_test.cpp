@@ -60,5 +60,22 @@ TEST_P(Sweep, Large) { check(draw(400, 2)); }
 
 INSTANTIATE_TEST_SUITE_P(Seed, Sweep, testing::Range(0, 60));
 
+class Tf32Orders : public Sweep {};
+
+// An input that lies across K passes through registers. Of two, one is repacked at the last size.
+TEST_P(Tf32Orders, Multiply) {
+  for (Case given : {Case{.m = 100, .n = 92, .k = 88, .batch = 600}, Case{.m = 72, .n = 136, .k = 9000},
+                     Case{.m = 1304, .n = 1320, .k = 1284}}) {
+    given.in(Memory::device).of({Real::fp32}, {Real::fp32});
+    given.precision = Precision::tf32;
+    given.beta = {given.m == 72 ? -2.0 : 0.0};
+    if (GetParam() % 2 == 1) given.a.storage.order = Order::row_major;
+    if (GetParam() / 2 == 1) given.b.storage.order = Order::row_major;
+    check(given);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Of, Tf32Orders, testing::Range(0, 4));
+
 }  // namespace
 }  // namespace inlay::test

@@ -17,21 +17,25 @@ TEST_P(EveryTile, Multiplies) {
   const auto [real, share] = GetParam();
   cuda::Device& device = cuda::Device::get(Context().device());
   const cuda::DeviceScope scope(device);
-  const detail::PipelineSide a{{real}, {real}, detail::Order::row_major};
+  if (real == Real::tf32 && device.facts().sm != 90) GTEST_SKIP() << "These tiles are for sm_90.";
+  // In TF32, one input lies across K, and passes through registers.
+  const bool along_k = real != Real::tf32;
   const detail::PipelineSide b{{real}, {real}, detail::Order::col_major};
-  const detail::PipelineRequest request{{}, a, b, a, true, device.facts().sm == 90 ? 90 : 75};
+  const detail::PipelineSide c{{real}, {real}, detail::Order::row_major};
+  const detail::PipelineRequest request{{}, along_k ? c : b, b, c, true, device.facts().sm == 90 ? 90 : 75};
   const auto tiles = tiles_for(request, detail::Epilogue::plain);
   for (std::size_t i = share; i < tiles.size(); i += shares) {
     detail::TileChoice tile = tiles[i];
     const auto clusters = clusters_for(with_tile(request, tile));
     tile.cluster = clusters[i % clusters.size()];
-    tile.flipped = runs_on_wgmma(request) && i % 3 == 0 ? 1 : 0;
+    tile.flipped = runs_on_wgmma(request) && along_k && i % 3 == 0 ? 1 : 0;
     tile.splits = i % 5 == 1 ? 2 : 1;
     SCOPED_TRACE(testing::Message() << tile.rows << " x " << tile.cols << ", number " << i);
     // Ragged, with more tiles than the GPU has room for.
     const bool is_deep = tile.splits * tile.cluster.deep > 1;
     Case given{.m = 264, .n = 280, .k = is_deep ? 616 : 72, .batch = is_deep ? 3 : 36};
-    given.of({real}, {real}).in(Memory::device).a.storage.order = Order::row_major;
+    given.of({real}, {along_k ? real : Real::fp32}).in(Memory::device);
+    if (along_k) given.a.storage.order = Order::row_major;
     if (i % 7 != 6) given.beta = {0};
     given.instead = [&](const GemmProblem& problem) {
       pipelined_gemm(problem, Precision::native, device, nullptr, std::size_t{1} << 30, tile);
@@ -41,7 +45,7 @@ TEST_P(EveryTile, Multiplies) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Of, EveryTile,
-                         testing::Combine(testing::Values(Real::bf16, Real::fp32, Real::fp64),
+                         testing::Combine(testing::Values(Real::bf16, Real::tf32, Real::fp32, Real::fp64),
                                           testing::Range(0, shares)));
 
 class BusyRing : public testing::Test {

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "host/own/pipelined.hpp"
+#include "host/own/repack.hpp"
 #include "host/own_gemm.hpp"
 #include "jit/compiler.hpp"
 #include "kernels/problems.hpp"
@@ -56,7 +57,7 @@ TEST(TileChoice, SplitsOnlyWhereThatHelpsAndThereIsRoom) {
 
 TEST(TileChoice, EveryTileFitsItsTarget) {
   for (const int sm : {75, 80, 90}) {
-    for (const Type type : {Type{Real::int8}, bf16, fp32, fp64, {Real::fp64, true}}) {
+    for (const Type type : {Type{Real::int8}, bf16, {Real::tf32}, fp32, fp64, {Real::fp64, true}}) {
       for (const bool tn : {false, true}) {
         const PipelinedSignature signature = sign(type, type, tn, sm);
         for (const TileChoice& tile : tiles_for(signature.request(), Epilogue::plain)) {
@@ -95,6 +96,18 @@ TEST(Advantage, OperandsThatWillBeStagedCountAsAligned) {
   const double placed = forecast_pipelined(problem, Precision::native, gpu(90, 227)).microseconds;
   problem.a.data = problem.b.data = problem.c.data = nullptr;
   EXPECT_EQ(forecast_pipelined(problem, Precision::native, gpu(90, 227)).microseconds, placed);
+}
+
+TEST(Advantage, OnlyOneOfTwoTf32InputsAcrossKIsRepacked) {
+  const auto repacked = [](bool a_along_k, bool b_along_k) {
+    GemmProblem problem = product(fp32, fp32, {8192, 1024, 4096, 1}, a_along_k);
+    if (!b_along_k) problem.b = {fp32, problem.b.data, 4096, 1024, 1024, 1};
+    imagine_repacked(problem, Precision::tf32, 90);
+    return std::pair(problem.a.type != fp32, problem.b.type != fp32);
+  };
+  EXPECT_EQ(repacked(false, true), std::pair(false, false));
+  EXPECT_EQ(repacked(true, false), std::pair(false, false));
+  EXPECT_EQ(repacked(false, false), std::pair(false, true));
 }
 
 struct Shipped {
@@ -146,7 +159,8 @@ constexpr Shipped shipped[] = {{"bf16", bf16, bf16, {}, true, 90, 0},
                                {"bf16_gelu", bf16, bf16, gelu, true, 90, 256 * 144},
                                {"fp16_nn_beta", {Real::fp16}, fp32, with_beta, false, 90, 256 * 144},
                                {"tf32", {Real::tf32}, fp32, {}, true, 90, 256 * 192},
-                               {"tf32_nn", {Real::tf32}, fp32, {}, false, 90, 128 * 128},
+                               {"tf32_nn", {Real::tf32}, fp32, {}, false, 90, 128 * 224},
+                               {"tf32_nn_beta", {Real::tf32}, fp32, with_beta, false, 90, 128 * 224},
                                {"fp8", {Real::e4m3}, bf16, {}, true, 90, 128 * 192},
                                {"int8", {Real::int8}, {Real::int32}, {}, true, 90, 256 * 208},
                                {"fp32", fp32, fp32, {}, true, 90, 128 * 128},

@@ -101,6 +101,39 @@ TEST_P(Generated, APipelineInAFixedBlockOnWgmma) {
   judge(problem, arguments, product_of(problem));
 }
 
+TEST_P(Generated, APipelineTakesTf32AcrossKOnWgmma) {
+  const PipelineCase pipeline({{CUBLASDX_OPERATOR_SIZE, {64, 32, 32}},
+                               {CUBLASDX_OPERATOR_ARRANGEMENT, {0, 0, 0}},
+                               {CUBLASDX_OPERATOR_PRECISION,
+                                {COMMONDX_PRECISION_TF32, COMMONDX_PRECISION_TF32, COMMONDX_PRECISION_F32}}},
+                              strided(COMMONDX_R_32TF, {64, 200}, {1, 64}),
+                              strided(COMMONDX_R_32TF, {200, 32}, {1, 200}), 3, CUBLASDX_BLOCK_SIZE_STRATEGY_FIXED);
+  EXPECT_THAT(pipeline_name(pipeline.made.device), testing::HasSubstr("wgmma"));
+  pipeline.add_to(*this);
+  add("CREATE", function(pipeline.h, CUBLASDX_DEVICE_FUNCTION_CREATE, {pipeline.sums}, {pipeline.made.tile}));
+  add("STORE", function(pipeline.h, CUBLASDX_DEVICE_FUNCTION_COPY,
+                        {pipeline.sums, strided(COMMONDX_R_32F, {64, 32}, {1, 64})}));
+  if (!build(std::string(pipeline_preamble) + R"(
+    FUNCTION MAKE(P, T, T); FUNCTION CREATE(P, T); FUNCTION STORE(T, T);
+    KERNEL make(Arguments x) { MAKE({x.state}, {x.a}, {x.b}); }
+    TILE_KERNEL run(Arguments x) {
+      STORAGE;
+      int first = 0;
+      OPEN(device, tile, shared_bytes(), &first, &first);
+      CREATE(tile, sums);
+      EXECUTE(tile, sums);
+      STORE(sums, {x.c});
+      CLOSE(tile);
+    })"))
+    return;
+
+  const Problem problem{Matrix::random({Real::fp32}, {64, 200}, 1), Matrix::random({Real::fp32}, {200, 32}, 2),
+                        Matrix({Real::fp32}, {64, 32}), {1}, {0}};
+  const Arguments arguments = upload(problem);
+  pipeline.run(*machine_, arguments, 1, 1);
+  judge(problem, arguments, product_of(problem), {Precision::tf32});
+}
+
 TEST_P(Generated, APipelineWithALoaderAndACallback) {
   const PipelineCase pipeline({{CUBLASDX_OPERATOR_SIZE, {64, 16, 64}},
                                {CUBLASDX_OPERATOR_ARRANGEMENT, {0, 0, 0}},

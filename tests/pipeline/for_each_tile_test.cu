@@ -55,17 +55,21 @@ TEST_F(Hopper, Fp8) {
   check_pipeline<PipelineShape<64, 208>, 90, true, Float8E4M3, Float8E5M2, float, rows_of_a | rows_of_c>(14);
 }
 
-TEST_F(Hopper, Fp32IsRoundedToTf32) {
+template <class Shape, int RowMajor>
+void check_rounded_to_tf32() {
   for (Case given : {Case(80, 48, 624), ragged_case()}) {
     given.precision = Precision::tf32;
-    check_batches<float, float, float, rows_of_a>(given, [](const auto& a, const auto& b, const auto& c) {
-      const auto pipeline = make_pipeline<Shallow, 90>(converted<TFloat32>(a), converted<TFloat32>(b), c);
+    check_batches<float, float, float, RowMajor>(given, [](const auto& a, const auto& b, const auto& c) {
+      const auto pipeline = make_pipeline<Shape, 90>(converted<TFloat32>(a), converted<TFloat32>(b), c);
       using P = detail::Bare<decltype(pipeline)>;
       static_assert(P::uses_wgmma);
       launch(multiply<P>, launch_for(pipeline), pipeline);
     });
   }
 }
+
+TEST_F(Hopper, Fp32IsRoundedToTf32) { check_rounded_to_tf32<Shallow, rows_of_a>(); }
+TEST_F(Hopper, Tf32AcrossKPassesThroughRegisters) { check_rounded_to_tf32<WithoutALoader, 0>(); }
 
 template <int Rows, int Cols>
 struct InTurns : PipelineShape<Rows, Cols> {
@@ -75,6 +79,7 @@ struct InTurns : PipelineShape<Rows, Cols> {
 
 TEST_F(Hopper, TeamsTakeTilesInTurn) {
   check_pipeline<InTurns<128, 80>, 90, true, Half, Half, Half, rows_of_c>();
+  check_rounded_to_tf32<InTurns<64, 48>, rows_of_c>();
 }
 
 TEST_F(Hopper, TallTiles) {

@@ -5,6 +5,9 @@ using namespace inlay;
 
 using Matrix = decltype(aligned<16>(matrix(static_cast<Half*>(nullptr), 1, 1, multiple_of<8>(1))));
 using Fastest = PipelineFor<PipelineShape<128, 256>, 90, Matrix, Matrix, Matrix>;
+using Floats = decltype(aligned<16>(matrix(static_cast<TFloat32*>(nullptr), 1, 1, multiple_of<4>(1))));
+using ThroughRegisters = PipelineFor<PipelineShape<128, 256>, 90, Floats, Floats, Matrix>;
+static_assert(ThroughRegisters::uses_wgmma);
 using Portable = PipelineFor<PipelineShape<128, 128>, 75, Matrix, Matrix, Matrix>;
 
 template <class P>
@@ -17,8 +20,8 @@ template __global__ void owning(const __grid_constant__ Fastest);
 template __global__ void owning(const __grid_constant__ Portable);
 
 #if INLAY_HAS_SM90A
-__global__ void __launch_bounds__(Fastest::threads, 1)
-    returning(const __grid_constant__ Fastest pipeline, int items) {
+template <class P>
+__global__ void __launch_bounds__(P::threads, 1) returning(const __grid_constant__ P pipeline, int items) {
   auto ring = pipeline.open(dynamic_shared());
   auto sums = ring.accumulator();
   Aim aim{static_cast<int>(blockIdx.x), static_cast<int>(blockIdx.y)};
@@ -26,6 +29,8 @@ __global__ void __launch_bounds__(Fastest::threads, 1)
   ring.tile(aim).store(sums);
   ring.close();
 }
+template __global__ void returning(const __grid_constant__ Fastest, int);
+template __global__ void returning(const __grid_constant__ ThroughRegisters, int);
 
 __global__ void __launch_bounds__(256) block_product(Matrix c) {
   const auto a = matrix(dynamic_shared<Half>(), swizzled_row_major<Half, 128, 64>());

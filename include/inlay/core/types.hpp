@@ -68,12 +68,16 @@ struct Format {
   int digits;
 };
 
+/// A host call asks it dozens of times, so it is a table that is small enough to be inlined.
 INLAY_FN constexpr Format format_of(Real real) {
 #define INLAY_X(name, type, exponent, digits) \
-  if (real == Real::name) return {static_cast<int>(sizeof(type)), exponent, digits};
-  INLAY_REAL_TYPES(INLAY_X)
+  case Real::name:                            \
+    packed = sizeof(type) | (exponent) << 8 | (digits) << 16; \
+    break;
+  int packed = 0;
+  switch (real) { INLAY_REAL_TYPES(INLAY_X) }
 #undef INLAY_X
-  return {};
+  return {packed & 255, packed >> 8 & 255, packed >> 16};
 }
 
 /// An element type as a value.

@@ -104,7 +104,8 @@ class StagedTile : public TilePlace<P> {
   template <class Alpha, class Sums, class Beta>
   INLAY_DEVICE void store(const Alpha& alpha, const Sums& sums, const Beta& beta) const {
     using Scale = typename ChooseScale<typename Sums::Value, decltype(this->output()), Alpha, Beta>::type;
-    if constexpr (!lies_as_wgmma<Sums>)
+    // Columns of wide elements take whole sectors as they are, and have too many addresses to read at once.
+    if constexpr (!lies_as_wgmma<Sums> || (C::order == Order::col_major && sizeof(T) >= 4))
       return DirectTile<P>(this->arguments_, this->aim_).store(alpha, sums, beta);
     if (!sums.is_active) return;
     store(this->with_output([&](const auto& old) {

@@ -166,8 +166,9 @@ struct Pipeline {
     constexpr int equal = entry_registers(threads, blocks);
     constexpr int few = plan.consumers * blocks > 256 ? 32 : blocks > 1 || sum_registers >= 192 ? 24 : 40;
     constexpr int many = min(240, (equal * threads - few * warpgroup_size) / plan.consumers / 8 * 8);
-    constexpr bool trades =
-        many > equal && sum_registers + (Ring::promotes ? 64 : 0) + (uses_wgmma ? 72 : 96) > equal;
+    // An output whose columns are contiguous takes an address for each of a thread's.
+    constexpr bool needs_more = Ring::promotes || (uses_wgmma && C::order == Order::col_major);
+    constexpr bool trades = many > equal && sum_registers + (needs_more ? 64 : 0) + (uses_wgmma ? 72 : 96) > equal;
 
     Ring ring(arguments, shared);
     prologue();

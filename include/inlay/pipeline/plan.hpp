@@ -126,10 +126,23 @@ INLAY_FN constexpr bool can_interleave(const PipelineRequest& request) {
          request.cols + 40 <= entry_registers(request.threads, request.blocks);
 }
 
+/// Whether an input that wgmma cannot read from shared memory could reach it through registers, as its A.
+INLAY_FN constexpr bool can_be_held(const PipelineSide& side, Order along_k) {
+  return side.value == Type{Real::tf32} && side.order != along_k && suits_wgmma(side, side.order);
+}
+
+/// Whether A takes that way. Each warpgroup must have one product, and registers to spare.
+INLAY_FN constexpr bool holds_a(const PipelineRequest& request) {
+  const int threads = request.threads > 0 ? request.threads : 2 * request.rows * request.teams + warpgroup_size;
+  return can_be_held(request.a, Order::row_major) && !promotes_sums(request) &&
+         (request.threads > 0 || threads <= 4 * warpgroup_size) &&
+         request.cols / 2 + 40 <= entry_registers(threads, request.blocks);
+}
+
 INLAY_FN constexpr bool can_use_wgmma(const PipelineRequest& request) {
   const int consumers = 2 * request.rows;
   return request.sm == 90 && has_wgmma(request.a.value, request.b.value) && request.sum().bytes() == 4 &&
-         suits_wgmma(request.a, Order::row_major) && suits_wgmma(request.b, Order::col_major) &&
+         (suits_wgmma(request.a, Order::row_major) || holds_a(request)) && suits_wgmma(request.b, Order::col_major) &&
          request.rows % wgmma_rows == 0 && request.rows <= longest_box && is_wgmma_width(request.cols) &&
          (request.threads == 0 || request.threads == consumers ||
           request.threads == consumers + warpgroup_size || can_interleave(request));

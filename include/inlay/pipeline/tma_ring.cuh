@@ -40,6 +40,7 @@ class TmaRing {
   static constexpr int loaded_bytes = plan.a.bytes + plan.b.bytes;
   static constexpr int pieces_at = P::depth * stage_bytes;
   static constexpr int barriers_at = pieces_at + plan.pieces * consumers / warp_size * piece_bytes;
+  static constexpr bool holds = plan.by_wgmma && holds_a(P::request);
   using A = StageInput<P, true>;
   using B = StageInput<P, false>;
   using Sum = typename P::Sum;
@@ -285,6 +286,12 @@ class TmaRing {
                                      col, accumulates, plan.interleaves ? parts : 1);
   }
 
+  template <int Count>
+  INLAY_DEVICE void start_half(Sum (&d)[2][Count], u32 (&held)[2][4], int half) const {
+    wgmma_start_holding(d, held, A::stored(stage(using_)), B::stored(stage(using_)),
+                        first_row(0) + 16 * (warp_ % 4), this_warp().rank(), half * P::step / 2);
+  }
+
   /// A thread's rows belong to the two parts in turn.
   template <class Sums>
   INLAY_DEVICE void accumulate_interleaved(Sums& sums, const Aim& aim) {
@@ -324,19 +331,29 @@ class TmaRing {
     }
   }
 
-  /// One step stays in flight, so it is the stage before that is free.
+  /// One step stays in flight, so it is the stage before that is free. Where A passes through registers, half
+  /// a step does, while those of the other half are filled, if there are enough for both.
   template <class Sums>
   INLAY_DEVICE void add_in_place(Sums (&sums)[parts], const Aim& aim, int steps) {
     u32 previous = 0;
+    constexpr bool is_tight = Revisits && P::cols / 2 + 48 > entry_registers(P::threads, P::blocks);
+    constexpr int pending = holds && is_tight ? 0 : parts;
+    [[maybe_unused]] u32 held[2][2][4];
     INLAY_NO_UNROLL
     for (int step = 0; step < steps; ++step, using_.advance()) {
       wait_for_stage();
-      INLAY_UNROLL
-      for (int part = 0; part < parts; ++part) start(sums[part].held.at, part, 0, true);
+      if constexpr (holds) {
+        start_half(sums[0].held.at, held[0], 0);
+      } else {
+        INLAY_UNROLL
+        for (int part = 0; part < parts; ++part) start(sums[part].held.at, part, 0, true);
+      }
       if (step == steps - 1) hand_over();
-      ptx::wgmma_wait<parts>();
+      ptx::wgmma_wait<pending>();
+      if constexpr (holds) start_half(sums[0].held.at, held[pending], 1);
       if (step > 0) release(previous);
       if (step > 0) load_beside(aim, step - 1 + P::depth, steps);
+      if constexpr (holds) ptx::wgmma_wait<pending>();
       previous = using_.stage;
     }
     INLAY_UNROLL

@@ -110,6 +110,27 @@ INLAY_DEVICE void wgmma([[maybe_unused]] Sum (&d)[2][Count], [[maybe_unused]] Sh
 #endif
 }
 
+/// Starts d += a·b in TF32, with A in registers, to which the same rules apply as to d. Lane 4g + t of warp w
+/// holds A(16w + g + 8·(i % 2), t + 4·(i / 2)) in a[i].
+template <int Count>
+INLAY_DEVICE void wgmma([[maybe_unused]] float (&d)[2][Count], [[maybe_unused]] u32 (&a)[4],
+                        [[maybe_unused]] SharedMatrix b) {
+  static_assert(is_wgmma_width(4 * Count), "wgmma has no form for these types and this width.");
+#if defined(INLAY_SIMULATED)
+  sim::wgmma<TFloat32, TFloat32>({d, 4 * Count, {}, b.bits(), false, false, true, a});
+#elif INLAY_HAS_SM90A
+  u32 first[] = {a[0], a[1], a[2]};  // outputs for the reason above
+#define INLAY_WGMMA(n, last_at, b_at)                                                                 \
+  if constexpr (4 * Count == (n))                                                                     \
+    asm volatile("wgmma.mma_async.sync.aligned.m64n" #n "k8.f32.tf32.tf32 {" INLAY_WGMMA_NAMES_##n    \
+                 "}, {%0, %1, %2, %" #last_at "}, %" #b_at ", 1, 1, 1;"                               \
+                 : "+r"(first[0]), "+r"(first[1]), "+r"(first[2]), INLAY_WGMMA_SUMS_##n("+f")         \
+                 : "r"(a[3]), "l"(b.bits()));
+  INLAY_WGMMA_WIDTHS(INLAY_WGMMA)
+#undef INLAY_WGMMA
+#endif
+}
+
 /// Keeps the compiler from moving other uses of d across this point.
 template <class Sum, int Count>
 INLAY_DEVICE void pin([[maybe_unused]] Sum (&d)[2][Count]) {

@@ -99,6 +99,7 @@ struct Wgmma {
   bool a_transposed;
   bool b_transposed;
   bool accumulates;
+  const unsigned* held_a = nullptr;  ///< Four words that take the place of `a`, or null.
 };
 template <class A, class B>
 void wgmma(const Wgmma& operands);

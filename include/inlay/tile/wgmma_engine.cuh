@@ -70,6 +70,34 @@ INLAY_DEVICE void wgmma_start(Sum (&d)[2][Count], const A& a, const B& b, int ro
   ptx::wgmma_commit();
 }
 
+/// Starts d += a·bᵀ over 16 of K from `k`, for a TF32 `a` that is swizzled across K, which wgmma cannot read.
+/// This warp's 16 rows, from `row`, pass through `held`, which is in use until the group ends.
+template <int Count, class A, class B>
+INLAY_DEVICE void wgmma_start_holding(float (&d)[2][Count], u32 (&held)[2][4], const A& a, const B& b, int row,
+                                      int lane, int k) {
+  // Odd lanes take their two values of K in the other order, so that a load meets every bank once.
+  const bool swaps = lane % 2 != 0;
+  const int first = lane % 4 + lane % 2 * 4;
+  INLAY_UNROLL
+  for (int i = 0; i < 4; ++i) {
+    const auto read = [&](int at) {
+      const TFloat32 value = a.address(row + lane / 4 + i % 2 * 8, at)[a.layout()(0, k + i / 2 * 8)];
+      return bit_cast<u32>(value);
+    };
+    const u32 x = read(first);
+    const u32 y = read(first ^ 4);
+    held[i / 2][i % 2] = swaps ? y : x;
+    held[i / 2][i % 2 + 2] = swaps ? x : y;
+  }
+  const ptx::SharedMatrix right(b.address(0, 0), WgmmaLayoutOf<B>::swizzle, 0);
+  ptx::pin(held);
+  ptx::pin(d);
+  ptx::wgmma_fence();
+  ptx::wgmma(d, held[0], right + 4 * k);
+  ptx::wgmma(d, held[1], right + (4 * k + wgmma_depth_bytes));
+  ptx::wgmma_commit();
+}
+
 /// Waits for every group, after which d may be read.
 template <class Sum, int Count>
 INLAY_DEVICE void wgmma_finish(Sum (&d)[2][Count]) {

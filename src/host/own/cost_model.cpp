@@ -82,6 +82,7 @@ CostModel::CostModel(const PipelineRequest& request, const Workload& work, int m
       by_wgmma_(runs_on_wgmma(request)),
       a_along_k_(request.a.order == Order::row_major),
       b_along_k_(request.b.order == Order::col_major),
+      c_runs_down_(request.c.order == Order::col_major),
       epilogue_(work.epilogue) {
   if (by_wgmma_ && promotes_sums(request)) products_ = 1.17;
   if (!runs_on_mma(request)) products_ = 4 / input_bytes_;
@@ -140,7 +141,7 @@ double CostModel::epilogue(const TileChoice& tile, double rounds) const {
   const double bytes = tile.splits > 1 ? sum_bytes_ : output_bytes_;
   double each = bytes * engine_.stored_byte_us * (1 + 0.195 * (c_requests_ - 1));
   if (tile.splits == 1) each += 3.65e-5 * static_cast<double>(epilogue_);
-  if (tile.flipped != 0) each += 4.76e-5;
+  if (by_wgmma_ && c_runs_down_) each += 4.76e-5;
   const double time = engine_.tile_us + each * tile.rows * tile.cols;
   if (by_wgmma_) {
     // A narrow last piece leaves without TMA.

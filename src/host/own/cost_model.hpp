@@ -62,7 +62,7 @@ class CostModel {
   double memory() const;
   /// Whether memory would hold this tile back, and its arithmetic not.
   bool is_bound_by_memory(const TileChoice& tile) const;
-  /// `tile.flipped` says only that the output lies the slow way: the workload is already the tile's own.
+  /// It ignores `tile.flipped`: the request and the workload are already the tile's own.
   double microseconds(const TileChoice& tile) const;
 
  private:
@@ -92,6 +92,7 @@ class CostModel {
   bool by_wgmma_;
   bool a_along_k_;
   bool b_along_k_;
+  bool c_runs_down_;
   Epilogue epilogue_;
 };
 

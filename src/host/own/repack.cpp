@@ -66,9 +66,17 @@ Forms wanted_forms(const GemmProblem& problem, Precision precision, int sm) {
       sum_type({a}, {b}, c.type).bytes() != 4 || products < least_products) {
     return {};
   }
+  // One input can pass through registers as it is, so of two the smaller is repacked.
+  const auto may_stay = [](const Operand& input, Real value, Order along_k) {
+    return suits_tma(input) && can_be_held(signature_of(input, value).side(), along_k);
+  };
+  const bool b_may_stay = may_stay(problem.b, b, Order::col_major);
+  const bool a_stays = may_stay(problem.a, a, Order::row_major) && (!b_may_stay || c.rows >= c.cols);
+  const Operand* held = a_stays ? &problem.a : b_may_stay ? &problem.b : nullptr;
   bool pays = true;
   const auto form_of = [&](const Operand& input, Real value, Order along_k,
                            i64 reuse) -> std::optional<Operand> {
+    if (&input == held) return {};
     const bool mappable = suits_tma(input);
     if (mappable && suits_wgmma(signature_of(input, value).side(), along_k)) return {};
     // mma.sync takes aligned fp32 data at a quarter to a half of wgmma's speed, and the rest far more slowly.

@@ -48,6 +48,7 @@ bool is_well_filled(const TileChoice& tile, const Workload& work, i64 k_bytes) {
 bool has_room(const PipelineRequest& request, const TileChoice& tile, Epilogue epilogue) {
   if (!runs_on_wgmma(request))
     return runs_on_mma(request) || tile.blocks == 1 || tile.rows * tile.cols < 128 * 128;
+  if (!can_use_wgmma(with_tile(request, tile))) return false;
   if (promotes_sums(request)) return tile.teams == 1 && tile.rows <= 128 && tile.blocks == 1;
   if (tile.rows == 192) return epilogue != Epilogue::heavy;
   const int widest = epilogue == Epilogue::plain ? 208 : epilogue == Epilogue::light ? 192 : 144;
@@ -94,6 +95,7 @@ class Search {
   void weigh_all(const PipelineRequest& request, const Workload& work, bool is_flipped) {
     const CostModel model(request, work, multiprocessors_);
     const bool by_wgmma = runs_on_wgmma(request);
+    const bool runs_down = is_flipped || request.c.order == Order::col_major;
     // Flipped, the parts would have to be transposed as they are added.
     const double most_splits =
         work.k < shortest_split_k || is_flipped
@@ -105,8 +107,8 @@ class Search {
       const bool overlaps = tile.teams > 1 || tile.blocks > 1;
       // Where B's lines run across K, or the output's run down, a tile must start on one of the cache's.
       const bool straddles =
-          (request.b.order == Order::row_major || is_flipped) && tile.cols % 64 != 0 && tile.cols < work.n;
-      if (by_wgmma && (straddles || (overlaps && (is_flipped || filling >= 1)))) continue;
+          (request.b.order == Order::row_major || runs_down) && tile.cols % 64 != 0 && tile.cols < work.n;
+      if (by_wgmma && (straddles || (overlaps && (runs_down || filling >= 1)))) continue;
       tile.flipped = is_flipped ? 1 : 0;
       for (const Cluster& cluster : clusters_for(with_tile(request, tile))) {
         TileChoice clustered = tile;
@@ -139,7 +141,7 @@ PricedTile search(const PipelineRequest& request, const Workload& work, i64 spar
   }
   Search search(spare_bytes, multiprocessors);
   search.weigh_all(request, work, false);
-  if (runs_on_wgmma(request)) {
+  if (runs_on_wgmma(request) && runs_on_wgmma(flipped(request))) {
     search.weigh_all(flipped(request),
                      {work.n, work.m, work.k, work.batch, work.b_alignment, work.a_alignment,
                       work.c_alignment, work.epilogue},
