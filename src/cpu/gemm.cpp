@@ -36,7 +36,7 @@ class Product final : public Job {
         row_shift_(sum.complex ? 1 : 0),
         threads_(threads) {}
 
-  void compute() const { run_tasks(*this, schedule_.tasks(), {threads_, schedule_.threads, buffers_.end}); }
+  void compute() const { run_tasks(*this, schedule_.tasks(), {threads_, schedule_.threads, buffers_.end, sizeof *this}); }
 
  private:
   /// A block of A times a block of B.
@@ -149,7 +149,10 @@ class Product final : public Job {
     for (i64 j = 0; j < block.cols; j += whole.cols) {
       const i64 cols = min<i64>(whole.cols, block.cols - j);
       tile.b = block.b + j * plan_.b.tile_step;
-      for (i64 i = 0; i < block.rows; i += whole.rows, sums += sums_step) {
+      i64 later = j + whole.cols;
+      for (i64 i = 0; i < block.rows; i += whole.rows, sums += sums_step, ++later) {
+        const bool fetches = later < min(block.cols, j + 2 * i64{whole.cols});
+        tile.later_b = fetches ? block.b + later * plan_.b.tile_step : tile.b;
         tile.rows = static_cast<int>(min<i64>(whole.rows, block.rows - i));
         tile.a = block.a + i * plan_.a.tile_step;
         tile.earlier = block.is_first ? nullptr : sums;
@@ -165,7 +168,7 @@ class Product final : public Job {
     return sums;
   }
 
-  const GemmProblem& problem_;
+  GemmProblem problem_;  // a copy, so that a worker fetches it with the rest
   Plan plan_;
   Schedule schedule_;
   Buffers buffers_;

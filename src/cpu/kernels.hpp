@@ -35,6 +35,7 @@ struct Tile {
   const Word* b;
   i64 b_row_stride;  ///< 1 for dot products.
   i64 b_col_stride;
+  const Word* later_b;  ///< A whole tile prefetches `depth` words from here.
   const Word* earlier =
       nullptr;  ///< Null, or partial sums whose columns are Geometry::rows apart. It may equal c.
   Word* c;

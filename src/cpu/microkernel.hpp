@@ -83,6 +83,7 @@ INLAY_TARGET static void multiply_whole_tile(const Tile<typename Simd::Word>& ti
 
   const auto* a = tile.a;
   const auto* b = tile.b;
+  const auto* later_b = tile.later_b;
   i64 left = tile.depth;
   // The output is prefetched a column at a time: all at once, it would hold up the loads of a.
   for (int j = 0; left >= steps; ++j) {
@@ -98,7 +99,8 @@ INLAY_TARGET static void multiply_whole_tile(const Tile<typename Simd::Word>& ti
       __builtin_prefetch(c + rows - 1);
     }
     left -= rounds * steps;
-    for (; rounds != 0; --rounds) {
+    for (; rounds != 0; --rounds, later_b += steps) {
+      __builtin_prefetch(later_b, 0, 2);
       INLAY_UNROLL_FULLY
       for (int step = 0; step < steps; ++step, a += rows, b += b_row_stride) {
         if constexpr (sizeof(typename Simd::Vector) == cache_line) {

@@ -11,6 +11,7 @@
 #include <inlay/core/integer.hpp>
 #include <new>
 
+#include "cpu/kernels.hpp"
 #include "cpu/machine.hpp"
 
 namespace inlay::detail::cpu {
@@ -61,6 +62,17 @@ void before_fork() {
 [[maybe_unused]] const int watching_for_forks =
     pthread_atfork(before_fork, nullptr, [] { threads_lost = threads_lost || forks_among_threads; });
 
+// The modes alone take a tenth of the time of the whole environment, where the C library has them.
+#if defined(FE_DFL_MODE)
+using Modes = femode_t;
+constexpr auto get_modes = fegetmode;
+constexpr auto set_modes = fesetmode;
+#else
+using Modes = std::fenv_t;
+constexpr auto get_modes = std::fegetenv;
+constexpr auto set_modes = std::fesetenv;
+#endif
+
 }  // namespace
 
 int thread_count() {
@@ -76,25 +88,32 @@ void run_tasks(const Job& job, i64 tasks, const Team& team) {
   }
   const i64 share = round_up(team.workspace_bytes, page_bytes);
   std::byte* const memory = reserve_memory(share * team.workers);
-  std::fenv_t callers;
-  std::fegetenv(&callers);
-  std::atomic<i64> claimed = 0;
+  Modes callers;
+  get_modes(&callers);
+  const int most_workers = team.workers;
+  const std::size_t job_bytes = team.job_bytes;
+  const Job* const shared_job = &job;
+  alignas(cache_line) std::atomic<i64> claimed = 0;
 
   // The team keeps its full size when few work, since GNU OpenMP ends the threads that a region leaves out.
-#pragma omp parallel num_threads(team.size)
+#pragma omp parallel num_threads(team.size) firstprivate(most_workers, job_bytes, shared_job)
   {
-    const int workers = min(team.workers, omp_get_num_threads());
+    const int workers = min(most_workers, omp_get_num_threads());
     const int rank = omp_get_thread_num();
     if (rank < workers) {
-      std::fenv_t own;
-      std::fegetenv(&own);
-      std::fesetenv(&callers);
+      // The job is in the caller's cache, and its lines would otherwise come one after another.
+      for (std::size_t at = 0; at < job_bytes; at += cache_line) {
+        __builtin_prefetch(reinterpret_cast<const char*>(shared_job) + at);
+      }
+      Modes own;
+      get_modes(&own);
+      set_modes(&callers);
       // A thread starts on the same task in every call, so it may find the operands in its cache.
       for (i64 task = rank; task < tasks; task = workers + claimed.fetch_add(1, std::memory_order_relaxed)) {
-        job.run(task, memory + rank * share);
+        shared_job->run(task, memory + rank * share);
         if (tasks <= workers) break;
       }
-      std::fesetenv(&own);
+      set_modes(&own);
     }
   }
 }

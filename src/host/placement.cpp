@@ -67,6 +67,7 @@ Placement locate(const GemmProblem& problem, const Names& names, int device, boo
 
 void inspect_arrays(GemmProblem& problem, Placement& placement, const Names& names, int device,
                     bool read_managed) {
+  if (!problem.a.indirect && !problem.b.indirect && !problem.c.indirect) return;
   const auto inspect = [&](const char* name, const Operand& x, Place& place) {
     if (is_visible(x, place, read_managed)) inspect_array(name, x, place, device);
   };
