@@ -96,7 +96,7 @@ bool race_tile(const Inputs& inputs, const DeviceVector<float>& output) {
       {"dx", "a block for each multiprocessor", with_blocks(inlay::launch_for(own).grid.x)},
       {"dx", "a block for each tile", with_blocks(order / Rows * (order / Cols))}};
   const std::string name = std::to_string(Rows) + " x " + std::to_string(Cols);
-  return race({name, output.data(), output.size(), [&] { return inputs.error(output.to_host()); }, 1},
+  return race({name, output.data(), output.size(), [&] { return inputs.error(output.to_host()); }, 1, 41},
               entrants, true);
 }
 

@@ -25,6 +25,7 @@ struct Job {
   std::size_t output_size;
   std::function<double()> error;
   int copies_ahead;  ///< Of 256 MiB, before each turn: they empty the cache, and let the host enqueue it all.
+  int turns = 7;
 };
 
 /// Both libraries answer 0 for success.
@@ -80,12 +81,14 @@ inline float time_turn(const Job& job, const Entrant& entrant, const DeviceVecto
 
 /// Prints median times, and their ratios to the first entrant's. Returns whether every result was right.
 inline bool race(const Job& job, const std::vector<Entrant>& entrants, bool print_all) {
-  constexpr int turns = 7;
+  const int turns = job.turns;
   const DeviceVector<float> spare({0.f}, std::size_t{128} << 20);
   std::vector<std::vector<float>> times(entrants.size());
   std::vector<double> errors(entrants.size());
   for (int turn = 0; turn <= turns; ++turn) {
-    for (std::size_t i = 0; i < entrants.size(); ++i) {
+    for (std::size_t place = 0; place < entrants.size(); ++place) {
+      // At the power limit, an entrant's time depends on the one before it.
+      const std::size_t i = turn % 2 == 0 ? place : entrants.size() - 1 - place;
       const float ms = time_turn(job, entrants[i], spare);
       if (turn > 0) times[i].push_back(ms);
       if (turn < turns) continue;

@@ -36,7 +36,9 @@ class Product final : public Job {
         row_shift_(sum.complex ? 1 : 0),
         threads_(threads) {}
 
-  void compute() const { run_tasks(*this, schedule_.tasks(), {threads_, schedule_.threads, buffers_.end, sizeof *this}); }
+  void compute() const {
+    run_tasks(*this, schedule_.tasks(), {threads_, schedule_.threads, buffers_.end, sizeof *this});
+  }
 
  private:
   /// A block of A times a block of B.

@@ -107,7 +107,8 @@ TEST_P(Generated, APipelineTakesTf32AcrossKOnWgmma) {
                                {CUBLASDX_OPERATOR_PRECISION,
                                 {COMMONDX_PRECISION_TF32, COMMONDX_PRECISION_TF32, COMMONDX_PRECISION_F32}}},
                               strided(COMMONDX_R_32TF, {64, 200}, {1, 64}),
-                              strided(COMMONDX_R_32TF, {200, 32}, {1, 200}), 3, CUBLASDX_BLOCK_SIZE_STRATEGY_FIXED);
+                              strided(COMMONDX_R_32TF, {200, 32}, {1, 200}), 3,
+                              CUBLASDX_BLOCK_SIZE_STRATEGY_FIXED);
   EXPECT_THAT(pipeline_name(pipeline.made.device), testing::HasSubstr("wgmma"));
   pipeline.add_to(*this);
   add("CREATE", function(pipeline.h, CUBLASDX_DEVICE_FUNCTION_CREATE, {pipeline.sums}, {pipeline.made.tile}));
@@ -127,8 +128,11 @@ TEST_P(Generated, APipelineTakesTf32AcrossKOnWgmma) {
     })"))
     return;
 
-  const Problem problem{Matrix::random({Real::fp32}, {64, 200}, 1), Matrix::random({Real::fp32}, {200, 32}, 2),
-                        Matrix({Real::fp32}, {64, 32}), {1}, {0}};
+  const Problem problem{Matrix::random({Real::fp32}, {64, 200}, 1),
+                        Matrix::random({Real::fp32}, {200, 32}, 2),
+                        Matrix({Real::fp32}, {64, 32}),
+                        {1},
+                        {0}};
   const Arguments arguments = upload(problem);
   pipeline.run(*machine_, arguments, 1, 1);
   judge(problem, arguments, product_of(problem), {Precision::tf32});

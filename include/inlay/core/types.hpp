@@ -70,8 +70,8 @@ struct Format {
 
 /// A host call asks it dozens of times, so it is a table that is small enough to be inlined.
 INLAY_FN constexpr Format format_of(Real real) {
-#define INLAY_X(name, type, exponent, digits) \
-  case Real::name:                            \
+#define INLAY_X(name, type, exponent, digits)                 \
+  case Real::name:                                            \
     packed = sizeof(type) | (exponent) << 8 | (digits) << 16; \
     break;
   int packed = 0;

@@ -168,7 +168,8 @@ struct Pipeline {
     constexpr int many = min(240, (equal * threads - few * warpgroup_size) / plan.consumers / 8 * 8);
     // An output whose columns are contiguous takes an address for each of a thread's.
     constexpr bool needs_more = Ring::promotes || (uses_wgmma && C::order == Order::col_major);
-    constexpr bool trades = many > equal && sum_registers + (needs_more ? 64 : 0) + (uses_wgmma ? 72 : 96) > equal;
+    constexpr bool trades =
+        many > equal && sum_registers + (needs_more ? 64 : 0) + (uses_wgmma ? 72 : 96) > equal;
 
     Ring ring(arguments, shared);
     prologue();

@@ -133,7 +133,8 @@ INLAY_FN constexpr bool can_be_held(const PipelineSide& side, Order along_k) {
 
 /// Whether A takes that way. Each warpgroup must have one product, and registers to spare.
 INLAY_FN constexpr bool holds_a(const PipelineRequest& request) {
-  const int threads = request.threads > 0 ? request.threads : 2 * request.rows * request.teams + warpgroup_size;
+  const int threads =
+      request.threads > 0 ? request.threads : 2 * request.rows * request.teams + warpgroup_size;
   return can_be_held(request.a, Order::row_major) && !promotes_sums(request) &&
          (request.threads > 0 || threads <= 4 * warpgroup_size) &&
          request.cols / 2 + 40 <= entry_registers(threads, request.blocks);
@@ -142,8 +143,9 @@ INLAY_FN constexpr bool holds_a(const PipelineRequest& request) {
 INLAY_FN constexpr bool can_use_wgmma(const PipelineRequest& request) {
   const int consumers = 2 * request.rows;
   return request.sm == 90 && has_wgmma(request.a.value, request.b.value) && request.sum().bytes() == 4 &&
-         (suits_wgmma(request.a, Order::row_major) || holds_a(request)) && suits_wgmma(request.b, Order::col_major) &&
-         request.rows % wgmma_rows == 0 && request.rows <= longest_box && is_wgmma_width(request.cols) &&
+         (suits_wgmma(request.a, Order::row_major) || holds_a(request)) &&
+         suits_wgmma(request.b, Order::col_major) && request.rows % wgmma_rows == 0 &&
+         request.rows <= longest_box && is_wgmma_width(request.cols) &&
          (request.threads == 0 || request.threads == consumers ||
           request.threads == consumers + warpgroup_size || can_interleave(request));
 }

@@ -120,11 +120,11 @@ INLAY_DEVICE void wgmma([[maybe_unused]] float (&d)[2][Count], [[maybe_unused]] 
   sim::wgmma<TFloat32, TFloat32>({d, 4 * Count, {}, b.bits(), false, false, true, a});
 #elif INLAY_HAS_SM90A
   u32 first[] = {a[0], a[1], a[2]};  // outputs for the reason above
-#define INLAY_WGMMA(n, last_at, b_at)                                                                 \
-  if constexpr (4 * Count == (n))                                                                     \
-    asm volatile("wgmma.mma_async.sync.aligned.m64n" #n "k8.f32.tf32.tf32 {" INLAY_WGMMA_NAMES_##n    \
-                 "}, {%0, %1, %2, %" #last_at "}, %" #b_at ", 1, 1, 1;"                               \
-                 : "+r"(first[0]), "+r"(first[1]), "+r"(first[2]), INLAY_WGMMA_SUMS_##n("+f")         \
+#define INLAY_WGMMA(n, last_at, b_at)                                                              \
+  if constexpr (4 * Count == (n))                                                                  \
+    asm volatile("wgmma.mma_async.sync.aligned.m64n" #n "k8.f32.tf32.tf32 {" INLAY_WGMMA_NAMES_##n \
+                 "}, {%0, %1, %2, %" #last_at "}, %" #b_at ", 1, 1, 1;"                            \
+                 : "+r"(first[0]), "+r"(first[1]), "+r"(first[2]), INLAY_WGMMA_SUMS_##n("+f")      \
                  : "r"(a[3]), "l"(b.bits()));
   INLAY_WGMMA_WIDTHS(INLAY_WGMMA)
 #undef INLAY_WGMMA

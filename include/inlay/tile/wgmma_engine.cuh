@@ -73,8 +73,8 @@ INLAY_DEVICE void wgmma_start(Sum (&d)[2][Count], const A& a, const B& b, int ro
 /// Starts d += a·bᵀ over 16 of K from `k`, for a TF32 `a` that is swizzled across K, which wgmma cannot read.
 /// This warp's 16 rows, from `row`, pass through `held`, which is in use until the group ends.
 template <int Count, class A, class B>
-INLAY_DEVICE void wgmma_start_holding(float (&d)[2][Count], u32 (&held)[2][4], const A& a, const B& b, int row,
-                                      int lane, int k) {
+INLAY_DEVICE void wgmma_start_holding(float (&d)[2][Count], u32 (&held)[2][4], const A& a, const B& b,
+                                      int row, int lane, int k) {
   // Odd lanes take their two values of K in the other order, so that a load meets every bank once.
   const bool swaps = lane % 2 != 0;
   const int first = lane % 4 + lane % 2 * 4;
