@@ -4,6 +4,7 @@
 #include <bit>
 #include <string>
 
+#include "cpu/bypass.hpp"
 #include "cpu/schedule.hpp"
 #include "cpu/strips.hpp"
 #include "cpu/team.hpp"
@@ -68,7 +69,7 @@ class Product final : public Job {
     tile.b_row_stride = plan_.b.depth_stride;
     tile.b_col_stride = plan_.b.lane_stride;
 
-    if (plan_.in_place) return multiply_in_place(items, rows, cols, tile);
+    if (plan_.in_place) return multiply_in_place(items, rows, cols, tile, workspace);
 
     for (i64 item = items.first; item < items.first + items.count; ++item) {
       const std::byte* const a = item_of(problem_.a, plan_.a.element_bytes, item);
@@ -95,7 +96,7 @@ class Product final : public Job {
     }
   }
 
-  void multiply_in_place(Span items, Span rows, Span cols, Tile<Word>& tile) const {
+  void multiply_in_place(Span items, Span rows, Span cols, Tile<Word>& tile, std::byte* workspace) const {
     const auto step = [](const Operand& x) {
       return x.batch == 1 ? 0 : x.batch_stride * (x.type.complex ? 2 : 1);
     };
@@ -106,14 +107,17 @@ class Product final : public Job {
     tile.items = {1, step(problem_.a), step(problem_.b), step(problem_.c), plan_.items_ahead};
     const i64 dot_rows = rows.first + rows.count == plan_.rows ? plan_.dot_rows : 0;
     const Strips strips(families_, rows.count - dot_rows, dot_rows, cols.count);
+    const bool bypasses = plan_.bypasses_cache && rows.count == plan_.rows && cols.count == plan_.cols;
     for (i64 item = items.first, end = item + items.count; item < end; item += tile.items.count) {
       tile.items.count = min(plan_.items_at_once, end - item);
       tile.a = fetch(plan_.a, item_of(problem_.a, plan_.a.element_bytes, item), rows, {}, nullptr);
       tile.b = fetch(plan_.b, item_of(problem_.b, plan_.b.element_bytes, item), cols, {}, nullptr);
-      tile.c =
-          reinterpret_cast<Word*>(output_at(item_of(problem_.c, c_bytes_, item), rows.first, cols.first));
+      std::byte* const c = output_at(item_of(problem_.c, c_bytes_, item), rows.first, cols.first);
+      tile.c = reinterpret_cast<Word*>(bypasses ? workspace : c);
       strips.multiply(tile);
+      if (bypasses) copy_past_cache(c, workspace, tile.items.count * tile.items.c * sizeof(Word));
     }
+    if (bypasses) finish_copies_past_cache();
   }
 
   /// A block of an input, in place or packed into `buffer`.

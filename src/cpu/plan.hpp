@@ -50,6 +50,8 @@ struct Plan {
   i64 dot_rows = 0;  ///< Rows at the bottom that would leave a vector nearly empty, done as dot products.
   i64 items_at_once = 1;
   i64 items_ahead = 0;  ///< See Items.
+  /// Whether runs of items are made in the workspace and copied out past the cache, which spares reading C.
+  bool bypasses_cache = false;
 };
 
 /// The most depth at which there are `dot_rows`.

@@ -1,4 +1,5 @@
 // Sizes on both sides of every tile and block edge, in every arrangement.
+#include <cstring>
 #include <random>
 
 #include "cpu/harness.hpp"
@@ -61,6 +62,22 @@ TEST_P(Shapes, BatchesThatArePrefetched) {
       ASSERT_TRUE(trial.judge(prefetched));
       ASSERT_TRUE(trial.run(isa(), 2) == prefetched) << side;  // which fits in the caches of two
     }
+  }
+}
+
+TEST_P(Shapes, OutputsThatBypassTheCache) {
+  using reference::Matrix;
+  for (const Type type : {fp32, fp64}) {
+    const reference::Shape shape{13, 11, (64 << 20) / (13 * 11 * type.bytes()) + 5};
+    const Matrix a = Matrix::random(type, {13, 2, shape.batch}, 1);
+    const Matrix b = Matrix::random(type, {2, 11}, 2);
+    const auto run = [&](int threads) {
+      Matrix c(type, shape, {.offset = 1, .tail = 16});
+      gemm({{-2}, a.operand(), b.operand(), {0}, c.operand()}, Precision::native, isa(), threads);
+      return c;
+    };
+    const Matrix cached = run(1);
+    ASSERT_EQ(std::memcmp(run(2).allocation(), cached.allocation(), cached.allocation_bytes()), 0);
   }
 }
 
