@@ -32,6 +32,19 @@ __global__ void __launch_bounds__(P::threads, 1) returning(const __grid_constant
 template __global__ void returning(const __grid_constant__ Fastest, int);
 template __global__ void returning(const __grid_constant__ ThroughRegisters, int);
 
+struct WithoutALoader : PipelineShape<128, 128> {
+  static constexpr int threads = 256, depth = 3;
+};
+__global__ void __launch_bounds__(256, 1)
+    from_zeros(const __grid_constant__ PipelineFor<WithoutALoader, 90, Matrix, Matrix> pipeline, Matrix c) {
+  auto ring = pipeline.open(dynamic_shared());
+  auto sums = ring.accumulator();
+  const Aim aim{static_cast<int>(blockIdx.x), static_cast<int>(blockIdx.y)};
+  ring.accumulate(sums, aim);
+  store(sums, ring.tile(aim).of(c));
+  ring.close();
+}
+
 __global__ void __launch_bounds__(256) block_product(Matrix c) {
   const auto a = matrix(dynamic_shared<Half>(), swizzled_row_major<Half, 128, 64>());
   gemm(this_block<256>(), 1, a, transposed(a), 1,

@@ -175,7 +175,11 @@ INLAY_FN constexpr PipelinePlan plan_wgmma(const PipelineRequest& request) {
   const bool stages_output = request.has_output && !plan.interleaves;
   const int layer = stages_output ? plan.consumers / 32 * piece_bytes : 0;  // a piece for each warp
   const int whole_tile = ceil_div(request.cols * request.c.stored.bytes(), line_bytes);
-  const int fitting = (room - min(2, whole_tile) * layer) / plan.stage_bytes();
+  int fitting = (room - min(2, whole_tile) * layer) / plan.stage_bytes();
+  // Results that are not staged leave through the first-level cache, which has what shared memory leaves.
+  constexpr int cache_bytes = 32 * 1024;
+  if (!stages_output && request.blocks == 1)
+    fitting = min(fitting, max(4, (room - cache_bytes) / plan.stage_bytes()));
   plan.depth = request.depth > 0 ? request.depth : min(most_stages, fitting);
   if (layer > 0) plan.pieces = max(1, min(whole_tile, (room - plan.depth * plan.stage_bytes()) / layer));
   plan.shared_bytes = tma_overhead + plan.depth * plan.stage_bytes() + plan.pieces * layer;

@@ -339,8 +339,10 @@ class TmaRing {
     constexpr bool is_tight = Revisits && P::cols / 2 + 48 > entry_registers(P::threads, P::blocks);
     constexpr int pending = holds && is_tight ? 0 : parts;
     [[maybe_unused]] u32 held[2][2][4];
+    int step = 0;
+    // A way past the loop would set the sums before the last wait, and ptxas would serialise every wgmma.
     INLAY_NO_UNROLL
-    for (int step = 0; step < steps; ++step, using_.advance()) {
+    do {
       wait_for_stage();
       if constexpr (holds) {
         start_half(sums[0].held.at, held[0], 0);
@@ -355,7 +357,8 @@ class TmaRing {
       if (step > 0) load_beside(aim, step - 1 + P::depth, steps);
       if constexpr (holds) ptx::wgmma_wait<pending>();
       previous = using_.stage;
-    }
+      using_.advance();
+    } while (++step < steps);
     INLAY_UNROLL
     for (int part = 0; part < parts; ++part) wgmma_finish(sums[part].held.at);
     release(previous);
