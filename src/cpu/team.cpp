@@ -11,6 +11,10 @@
 #include <inlay/core/integer.hpp>
 #include <new>
 
+#if defined(__x86_64__)
+#include <xmmintrin.h>
+#endif
+
 #include "cpu/kernels.hpp"
 #include "cpu/machine.hpp"
 
@@ -62,15 +66,19 @@ void before_fork() {
 [[maybe_unused]] const int watching_for_forks =
     pthread_atfork(before_fork, nullptr, [] { threads_lost = threads_lost || forks_among_threads; });
 
-// The modes alone take a tenth of the time of the whole environment, where the C library has them.
-#if defined(FE_DFL_MODE)
-using Modes = femode_t;
-constexpr auto get_modes = fegetmode;
-constexpr auto set_modes = fesetmode;
+// The tasks never use x87's part of the floating-point environment, which is ten times as slow to switch.
+#if defined(__x86_64__)
+using Environment = unsigned;
+Environment get_environment() { return _mm_getcsr(); }
+void set_environment(Environment environment) { _mm_setcsr(environment); }
 #else
-using Modes = std::fenv_t;
-constexpr auto get_modes = std::fegetenv;
-constexpr auto set_modes = std::fesetenv;
+using Environment = std::fenv_t;
+Environment get_environment() {
+  Environment environment;
+  std::fegetenv(&environment);
+  return environment;
+}
+void set_environment(const Environment& environment) { std::fesetenv(&environment); }
 #endif
 
 }  // namespace
@@ -88,8 +96,7 @@ void run_tasks(const Job& job, i64 tasks, const Team& team) {
   }
   const i64 share = round_up(team.workspace_bytes, page_bytes);
   std::byte* const memory = reserve_memory(share * team.workers);
-  Modes callers;
-  get_modes(&callers);
+  const Environment callers = get_environment();
   const int most_workers = team.workers;
   const std::size_t job_bytes = team.job_bytes;
   const Job* const shared_job = &job;
@@ -105,15 +112,14 @@ void run_tasks(const Job& job, i64 tasks, const Team& team) {
       for (std::size_t at = 0; at < job_bytes; at += cache_line) {
         __builtin_prefetch(reinterpret_cast<const char*>(shared_job) + at);
       }
-      Modes own;
-      get_modes(&own);
-      set_modes(&callers);
+      const Environment own = get_environment();
+      set_environment(callers);
       // A thread starts on the same task in every call, so it may find the operands in its cache.
       for (i64 task = rank; task < tasks; task = workers + claimed.fetch_add(1, std::memory_order_relaxed)) {
         shared_job->run(task, memory + rank * share);
         if (tasks <= workers) break;
       }
-      set_modes(&own);
+      set_environment(own);
     }
   }
 }

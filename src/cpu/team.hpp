@@ -21,7 +21,7 @@ struct Team {
   std::size_t job_bytes = 0;  ///< How much of the job each worker fetches before it starts.
 };
 
-/// Runs tasks 0 to `tasks` − 1 once each, in the caller's floating-point modes. Workspaces are aligned
+/// Runs tasks 0 to `tasks` − 1 once each, in the caller's floating-point environment. Workspaces are aligned
 /// to a cache line, allocated before any task starts, and kept for the calling thread's next job.
 void run_tasks(const Job& job, i64 tasks, const Team& team);
 

@@ -27,8 +27,10 @@ INLAY_FN constexpr int target_of(const Spec& spec) {
 INLAY_FN constexpr TileShape choose_shape(PipelineRequest request, int k, int stages, int sm) {
   PipelinePlan plan = plan_pipeline(request);
   // Beside a loading warpgroup a thread has 168 registers, and only wgmma's operands take none of them.
-  if (request.threads == 0 && plan.by_wgmma && request.rows > 3 * wgmma_rows)
+  if (request.threads == 0 && request.rows > 3 * wgmma_rows) {
     request.threads = 2 * request.rows;
+    if (!can_use_wgmma(request)) request.threads = 0;
+  }
   if (request.threads == 0 && !plan.by_wgmma && sum_registers(request, plan) > 96)
     request.threads = plan.consumers;
   const int widest = max(request.a.stored.bytes(), request.b.stored.bytes());

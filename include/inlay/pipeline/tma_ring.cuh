@@ -92,6 +92,7 @@ class TmaRing {
       sums = local[0];
       if constexpr (Revisits && plan.pieces > 0) {
         if (ptx::is_elected()) ptx::tma_store_wait();
+        ptx::async_proxy_fence_global();
         __syncwarp();
       }
     } else {

@@ -35,6 +35,13 @@ INLAY_DEVICE void async_proxy_fence() {
 #endif
 }
 
+/// The same for this thread's writes to global memory, before a TMA store to the same place.
+INLAY_DEVICE void async_proxy_fence_global() {
+#if !defined(INLAY_SIMULATED)
+  asm volatile("fence.proxy.async.global;" ::: "memory");
+#endif
+}
+
 }  // namespace detail::ptx
 
 }  // namespace inlay

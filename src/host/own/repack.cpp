@@ -71,7 +71,9 @@ Forms wanted_forms(const GemmProblem& problem, Precision precision, int sm) {
     return suits_tma(input) && can_be_held(signature_of(input, value).side(), along_k);
   };
   const bool b_may_stay = may_stay(problem.b, b, Order::col_major);
-  const bool a_stays = may_stay(problem.a, a, Order::row_major) && (!b_may_stay || c.rows >= c.cols);
+  const auto items = [](const Operand& input) { return input.batch_stride == 0 ? 1 : input.batch; };
+  const bool a_stays = may_stay(problem.a, a, Order::row_major) &&
+                       (!b_may_stay || c.rows * items(problem.a) >= c.cols * items(problem.b));
   const Operand* held = a_stays ? &problem.a : b_may_stay ? &problem.b : nullptr;
   bool pays = true;
   const auto form_of = [&](const Operand& input, Real value, Order along_k,
