@@ -24,7 +24,7 @@ class Product final : public Job {
  public:
   Product(const GemmProblem& problem, Precision precision, Type sum, const Families<Word>& families,
           int threads)
-      : problem_(problem),
+      : problem_(copy_of(problem)),
         plan_(make_plan(problem, precision, sum, families.outer_products.geometry,
                         families.dot_products.geometry, threads)),
         schedule_(make_schedule(plan_, problem.c.batch, threads)),

@@ -22,6 +22,16 @@ std::array<Axis, 3> axes_of(const Operand& x) {
   return {axis(x.row_stride, x.rows), axis(x.col_stride, x.cols), axis(x.batch_stride, x.batch)};
 }
 
+/// As in a column- or row-major batch.
+bool is_plainly_nested(const Operand& x) {
+  const auto [rows, cols, items] = axes_of(x);
+  const auto nests = [&items = items](Axis inner, Axis outer) {
+    const i64 reach = inner.last + outer.stride * outer.last;
+    return inner.stride == 1 && outer.stride > inner.last && (items.last == 0 || items.stride > reach);
+  };
+  return nests(rows, cols) || nests(cols, rows);
+}
+
 /// Σ step·x = target, for integers x between bounds.
 class Equation {
  public:
@@ -120,6 +130,7 @@ Overlap overlap_between(const Operand& x, const Operand& y) {
 }
 
 Overlap overlap_within(const Operand& x) {
+  if (is_plainly_nested(x)) return Overlap::none;
   std::array<Axis, 3> axes = axes_of(x);
   for (Axis& axis : axes) axis.stride = std::abs(axis.stride);
   std::sort(axes.begin(), axes.end(), [](Axis left, Axis right) { return left.stride < right.stride; });

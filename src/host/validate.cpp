@@ -241,7 +241,7 @@ void validate_apart(const char* c_name, const Operand& c, const char* name, cons
 }
 
 GemmProblem simplified(const GemmProblem& original) {
-  GemmProblem problem = original;
+  GemmProblem problem = copy_of(original);
   auto& [alpha, a, b, beta, c, bias, activation] = problem;
   if (c.conjugated && c.type.complex) {  // conjugate both sides of the equation
     a.conjugated = !a.conjugated;

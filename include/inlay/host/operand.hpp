@@ -111,6 +111,12 @@ struct GemmProblem {
   Activation activation = Activation::none;
 };
 
+/// Member by member. GCC would copy the whole with `rep movs`, which is slow to start.
+inline GemmProblem copy_of(const GemmProblem& problem) {
+  const auto& [alpha, a, b, beta, c, bias, activation] = problem;
+  return {alpha, a, b, beta, c, bias, activation};
+}
+
 inline bool has_bias(const GemmProblem& problem) { return problem.bias.data != nullptr; }
 
 inline bool is_linear(const GemmProblem& problem) {
