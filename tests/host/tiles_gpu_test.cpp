@@ -17,7 +17,8 @@ TEST_P(EveryTile, Multiplies) {
   const auto [real, share] = GetParam();
   cuda::Device& device = cuda::Device::get(Context().device());
   const cuda::DeviceScope scope(device);
-  if (real == Real::tf32 && device.facts().sm != 90) GTEST_SKIP() << "These tiles are for sm_90.";
+  const bool is_fp8 = real == Real::e4m3;
+  if ((real == Real::tf32 || is_fp8) && device.facts().sm != 90) GTEST_SKIP() << "These tiles are for sm_90.";
   // In TF32, one input lies across K, and passes through registers.
   const bool along_k = real != Real::tf32;
   const detail::PipelineSide b{{real}, {real}, detail::Order::col_major};
@@ -27,14 +28,14 @@ TEST_P(EveryTile, Multiplies) {
   for (std::size_t i = share; i < tiles.size(); i += shares) {
     detail::TileChoice tile = tiles[i];
     const auto clusters = clusters_for(with_tile(request, tile));
-    tile.cluster = clusters[i % clusters.size()];
+    tile.cluster = clusters[(is_fp8 ? i + 2 : i) % clusters.size()];
     tile.flipped = runs_on_wgmma(request) && along_k && i % 3 == 0 ? 1 : 0;
     tile.splits = i % 5 == 1 ? 2 : 1;
     SCOPED_TRACE(testing::Message() << tile.rows << " x " << tile.cols << ", number " << i);
     // Ragged, with more tiles than the GPU has room for.
     const bool is_deep = tile.splits * tile.cluster.deep > 1;
-    Case given{.m = 264, .n = 280, .k = is_deep ? 616 : 72, .batch = is_deep ? 3 : 36};
-    given.of({real}, {along_k ? real : Real::fp32}).in(Memory::device);
+    Case given{.m = 264, .n = 280, .k = (is_deep ? 616 : 72) * (is_fp8 ? 2 : 1), .batch = is_deep ? 3 : 36};
+    given.of({real}, {along_k && !is_fp8 ? real : Real::fp32}).in(Memory::device);
     if (along_k) given.a.storage.order = Order::row_major;
     if (i % 7 != 6) given.beta = {0};
     given.instead = [&](const GemmProblem& problem) {
@@ -45,7 +46,8 @@ TEST_P(EveryTile, Multiplies) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Of, EveryTile,
-                         testing::Combine(testing::Values(Real::bf16, Real::tf32, Real::fp32, Real::fp64),
+                         testing::Combine(testing::Values(Real::e4m3, Real::bf16, Real::tf32, Real::fp32,
+                                                          Real::fp64),
                                           testing::Range(0, shares)));
 
 class BusyRing : public testing::Test {

@@ -55,6 +55,15 @@ TEST(TileChoice, SplitsOnlyWhereThatHelpsAndThereIsRoom) {
   EXPECT_EQ(tile_for({256, 256, 65536, 1000}).splits, 1);
 }
 
+TEST(TileChoice, ClustersPromotedSumsOnlyInLongProductsOrForStraddlingLines) {
+  const auto blocks = [](const Workload& work) {
+    return choose_tile(sign({Real::e4m3}, bf16).request(), work, 0, gpu(90, 227)).tile.cluster.size();
+  };
+  EXPECT_EQ(blocks({3072, 3072, 3840, 1}), 1);
+  EXPECT_EQ(blocks({3072, 3072, 3856, 1, 16, 16}), 2);
+  EXPECT_EQ(blocks({8192, 8192, 8192, 1}), 2);
+}
+
 TEST(TileChoice, EveryTileFitsItsTarget) {
   for (const int sm : {75, 80, 90}) {
     for (const Type type : {Type{Real::int8}, bf16, {Real::tf32}, fp32, fp64, {Real::fp64, true}}) {
@@ -89,6 +98,14 @@ TEST(Advantage, IsClaimedOnlyWhereItWasMeasured) {
   EXPECT_FALSE(wins(fp32, large));
   EXPECT_FALSE(wins(bf16, {8192, 8192, 8192, 1}, 80));
   EXPECT_FALSE(wins({Real::fp32, true}, {1024, 1024, 1024, 1}));
+}
+
+TEST(Advantage, HoldsInOtherLayoutsUnlessLinesStraddleTheCaches) {
+  const auto wins = [](const Workload& size) {
+    return own_gemm_is_faster(product(bf16, bf16, size, false), Precision::native, gpu(90, 227));
+  };
+  EXPECT_TRUE(wins({8192, 8192, 8192, 1}));
+  EXPECT_FALSE(wins({8392, 1912, 6264, 1}));
 }
 
 TEST(Advantage, OperandsThatWillBeStagedCountAsAligned) {
@@ -162,6 +179,8 @@ constexpr Shipped shipped[] = {{"bf16", bf16, bf16, {}, true, 90, 0},
                                {"tf32_nn", {Real::tf32}, fp32, {}, false, 90, 128 * 224},
                                {"tf32_nn_beta", {Real::tf32}, fp32, with_beta, false, 90, 128 * 224},
                                {"fp8", {Real::e4m3}, bf16, {}, true, 90, 128 * 192},
+                               {"fp8_relu", {Real::e4m3}, bf16, relu, true, 90, 128 * 256},
+                               {"fp8_beta", {Real::e4m3}, bf16, with_beta, true, 90, 128 * 256},
                                {"int8", {Real::int8}, {Real::int32}, {}, true, 90, 256 * 208},
                                {"fp32", fp32, fp32, {}, true, 90, 128 * 128},
                                {"fp32_nn_beta", fp32, fp32, with_beta, false, 90, 128 * 256},

@@ -17,8 +17,9 @@ struct TensorShape {
   u32 element_bytes;  ///< 1, 2, 4 or 8.
   u32 box_length;     ///< At most 256, like `box_lines`.
   u32 box_lines;
-  bool swizzles;        ///< In the 128-byte pattern, which needs a box of that length.
-  bool rounds_to_tf32;  ///< Whether loads round floats, to nearest.
+  bool swizzles;           ///< In the 128-byte pattern, which needs a box of that length.
+  bool rounds_to_tf32;     ///< Whether loads round floats, to nearest.
+  bool is_reused = false;  ///< So often that L2 should fetch only what a load asks for.
 };
 
 /// The hardware's encoding of a TensorShape, the same as CUtensorMap. In the simulator, the shape itself.

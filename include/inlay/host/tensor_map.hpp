@@ -17,8 +17,8 @@ inline void encode_tensor_map(TensorMapEncoder encode, TensorMap& map, const Ten
   constexpr int tf32 = 11;
   constexpr int uint64 = 4;
   constexpr int swizzle_128_bytes = 3;
-  // How much L2 fetches for a request: 256 bytes, or 128 where lines straddle the cache's.
-  const int promotion = shape.line_bytes % 128 == 0 ? 3 : 2;
+  // How much L2 fetches for a request: 256 bytes, or 128 where lines are reused or straddle the cache's.
+  const int promotion = shape.line_bytes % 128 == 0 && !shape.is_reused ? 3 : 2;
   const int unsigned_type = shape.element_bytes == 8 ? uint64 : static_cast<int>(shape.element_bytes / 2);
   const u64 extents[] = {shape.length, shape.lines, shape.items};
   const u64 strides[] = {shape.line_bytes, shape.item_bytes};

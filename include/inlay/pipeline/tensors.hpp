@@ -76,6 +76,9 @@ INLAY_FN PipelineTensors tensors_of(const PipelineArguments& arguments, const Pi
                        request.a, plan.a, plan.by_wgmma, plan.cluster.across);
   tensors.b = as_input(tensor_shape(request.b, arguments.b, arguments.k, arguments.n, arguments.batch),
                        request.b, plan.b, plan.by_wgmma, plan.cluster.down);
+  const bool is_wide = min(arguments.m, arguments.n) > 2048;
+  tensors.a.is_reused = is_wide && plan.a.along_k;
+  tensors.b.is_reused = is_wide && plan.b.along_k;
   tensors.inputs_fit = tensors.a.data != nullptr && tensors.b.data != nullptr;
   return tensors;
 }

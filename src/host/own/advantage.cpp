@@ -37,6 +37,7 @@ struct Rival {
   double odd_results;   ///< The factor on `result_us` if an operand is not aligned to 16 bytes...
   double odd_lines;     ///< ...and on the other two.
   double layer_factor;  ///< It has fewer kernels with an epilogue.
+  bool has_even_layouts = false;  ///< Whether `across_k` holds only where lines straddle.
 };
 
 constexpr RivalTile narrow_tiles[] = {{64, 32},   {64, 64},   {64, 96},   {64, 128},  {128, 96},
@@ -47,9 +48,9 @@ constexpr RivalTile fp64_tiles[] = {{32, 32}, {64, 32}, {64, 64}, {64, 128}, {12
 
 constexpr Rival in_int8{tf32_tiles, 3.01,   0.685,     1.31e-7, 8.59e-6, 1.36e-3, 1.71e-4, 5.01,
                         1.07e-6,    2.31e6, {1, 1, 1}, 0.326,   1,       1,       1.05};
-constexpr Rival in_16_bits{narrow_tiles,      3.47,    0.474, 3.04e-7, 1.32e-5,
-                           2.01e-3,           6.80e-5, 4.02,  7.41e-7, 2.52e6,
-                           {1, 0.962, 0.892}, 0.447,   1.8,   7.99,    1.02};
+constexpr Rival in_16_bits{narrow_tiles, 3.47, 0.474,   3.04e-7, 1.32e-5,           2.01e-3,
+                           6.80e-5,      4.02, 7.41e-7, 2.52e6,  {1, 0.962, 0.892}, 0.447,
+                           1.8,          7.99, 1.02,    true};
 constexpr Rival in_tf32{tf32_tiles, 3.35,   0.886,         2.75e-7, 5.19e-5, 0.0106, 9.68e-5, 4.03,
                         1.49e-6,    2.25e6, {1, 0.971, 4}, 0.114,   7.23,    2.39,   1.01};
 constexpr Rival in_fp32{fp32_tiles, 2.82,  0.299,   5.40e-6, 1.04e-4,           0.0376,
@@ -72,9 +73,11 @@ double multiplying(const Rival& rival, const GemmProblem& problem, int multiproc
   const auto n = static_cast<double>(c.cols);
   const auto batch = static_cast<double>(c.batch);
   const bool is_odd = !suits_tma(a) || !suits_tma(b) || !suits_tma(c);
-  const int across = static_cast<int>(a.col_stride != 1) + static_cast<int>(b.row_stride != 1);
   const int straddling =
       static_cast<int>(line_alignment(a) < line_bytes) + static_cast<int>(line_alignment(b) < line_bytes);
+  const int across = rival.has_even_layouts && straddling == 0
+                         ? 0
+                         : static_cast<int>(a.col_stride != 1) + static_cast<int>(b.row_stride != 1);
   const double result_us = rival.result_us * (is_odd ? rival.odd_results : rival.across_k[across]);
   const double narrowness = is_odd ? rival.odd_lines : 1;
   const double line_us = rival.line_us * (1 + rival.straddling * straddling) * narrowness;

@@ -15,6 +15,11 @@ constexpr double memory_bytes_per_us = 3.04e6;
 constexpr double least_async_step_us = 0.85;  ///< Its few stages leave memory's latency in sight.
 constexpr double cached_line_us = 2.49e-3;    ///< While every multiprocessor asks L2 for lines.
 
+// Where sums are promoted, a step waits for its products, and nothing hides the signals to another block.
+constexpr double promoted_step_us = 0.15;
+constexpr double promoted_cluster_us = 1.5;
+constexpr double promoted_down_factor = 1.01;
+
 /// A line that straddles two of the cache's takes more than one request.
 double requests_for(i64 alignment) {
   return 1 + (alignment >= line_bytes ? 0 : alignment == 64 ? 0.161 : alignment == 32 ? 0.237 : 0.607);
@@ -80,11 +85,12 @@ CostModel::CostModel(const PipelineRequest& request, const Workload& work, int m
       c_requests_(requests_for(work.c_alignment)),
       least_step_us_(request.sm == 90 ? engine_.least_step_us : least_async_step_us),
       by_wgmma_(runs_on_wgmma(request)),
+      promotes_(by_wgmma_ && promotes_sums(request)),
       a_along_k_(request.a.order == Order::row_major),
       b_along_k_(request.b.order == Order::col_major),
       c_runs_down_(request.c.order == Order::col_major),
       epilogue_(work.epilogue) {
-  if (by_wgmma_ && promotes_sums(request)) products_ = 1.17;
+  if (promotes_) products_ = 1.17;
   if (!runs_on_mma(request)) products_ = 4 / input_bytes_;
   if (request.sum().complex) products_ *= 2;
 }
@@ -102,7 +108,8 @@ double CostModel::arithmetic(const TileChoice& tile) const {
     const double factor = tile.teams == 1 ? 1.04 : tile.cols > 192 ? 1.0313 : 1;
     const double reads =
         engine_.read_us * tile.rows * (tile.teams > 1 ? std::max(tile.cols, 176) / 192.0 : 1);
-    return (products + reads) * factor * (tile.rows == wgmma_rows ? 1.06 : 1);
+    const double time = (products + reads) * factor * (tile.rows == wgmma_rows ? 1.06 : 1);
+    return promotes_ ? (time + promoted_step_us) * (tile.cluster.down > 1 ? promoted_down_factor : 1) : time;
   }
   const auto read_us = [&](bool along_k) { return along_k ? engine_.read_along_us : engine_.read_us; };
   const double reads = tile.rows * read_us(a_along_k_) + tile.cols * read_us(b_along_k_);
@@ -185,7 +192,8 @@ double CostModel::microseconds(const TileChoice& tile) const {
   const double shown = engine_.shown / (tile.teams > 1 ? 1 + steps / 60.4 : 1);
   const double each = overlaps ? slowest(loop, (loop + end) / 2) + shown * end : loop + end;
   const double unpaired = tile.blocks > 1 ? engine_.odd_round * std::fmod(rounds, 2) * busy * busy : 0;
-  const double start = engine_.launch_us + engine_.crowd_us * std::min(1.0, tiles(tile) / multiprocessors_);
+  const double start = engine_.launch_us + engine_.crowd_us * std::min(1.0, tiles(tile) / multiprocessors_) +
+                       (promotes_ && size > 1 ? promoted_cluster_us : 0);
   const double adding = second_launch_us + tile.splits * part_bytes() * engine_.part_byte_us;
   return start + slowest((rounds + unpaired) * (each + gathering(tile)), memory()) +
          (tile.splits > 1 ? adding : 0);

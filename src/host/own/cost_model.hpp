@@ -90,6 +90,7 @@ class CostModel {
   double least_step_us_;
   double products_ = 1;  // in a step, against the engine's own type
   bool by_wgmma_;
+  bool promotes_;
   bool a_along_k_;
   bool b_along_k_;
   bool c_runs_down_;

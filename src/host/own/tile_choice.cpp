@@ -182,13 +182,15 @@ std::vector<TileChoice> tiles_for(const PipelineRequest& request, Epilogue epilo
 std::vector<Cluster> clusters_for(const PipelineRequest& request) {
   std::vector<Cluster> clusters{{}};
   const PipelinePlan plan = plan_pipeline(request);
-  // Signalling another block is slow, and promoted sums leave no time to hide that.
-  if (!plan.by_tma || (plan.by_wgmma && promotes_sums(request))) return clusters;
+  if (!plan.by_tma) return clusters;
+  // Signalling other blocks is slow, and promoted sums leave no time to hide that.
+  const bool promotes = plan.by_wgmma && promotes_sums(request);
   const bool may_share = plan.by_wgmma && request.blocks == 1 && request.rows * request.cols >= 64 * 96;
   const int most_registers = runs_on_mma(request) && request.blocks == 1 ? 128 : 64;
-  const bool may_gather = plan.teams == 1 && sum_registers(request, plan) <= most_registers;
+  const bool may_gather = plan.teams == 1 && !promotes && sum_registers(request, plan) <= most_registers;
   const int warp_bytes = sum_registers(request, plan) * 4 * 32;
   for (const Cluster& cluster : other_clusters) {
+    if (promotes && cluster.size() > 2) continue;
     PipelineRequest clustered = request;
     clustered.cluster = cluster;
     const PipelinePlan with_peers = plan_pipeline(clustered);
