@@ -122,8 +122,9 @@ Schedule make_schedule(const Plan& plan, i64 batch, int threads) {
 
 Buffers buffers_for(const Plan& plan, const Schedule& schedule) {
   const auto bytes = [&](i64 words) { return round_up<i64>(words * plan.word_bytes, cache_line); };
-  if (plan.in_place)
-    return {0, 0, plan.bypasses_cache ? bytes(plan.items_at_once * plan.rows * plan.cols) : 0};
+  // Kernels prefetch the outputs of later items, and past the buffer they would take another thread's lines.
+  const i64 items = plan.items_at_once + plan.items_ahead;
+  if (plan.in_place) return {0, 0, plan.bypasses_cache ? bytes(items * plan.rows * plan.cols) : 0};
   // Each with room for a whole tile at its edge.
   const i64 rows = schedule.rows.longest() + plan.tile.rows;
   const i64 cols = schedule.cols.longest() + plan.tile.cols;
