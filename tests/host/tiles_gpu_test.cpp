@@ -34,7 +34,8 @@ TEST_P(EveryTile, Multiplies) {
     SCOPED_TRACE(testing::Message() << tile.rows << " x " << tile.cols << ", number " << i);
     // Ragged, with more tiles than the GPU has room for.
     const bool is_deep = tile.splits * tile.cluster.deep > 1;
-    Case given{.m = 264, .n = 280, .k = (is_deep ? 616 : 72) * (is_fp8 ? 2 : 1), .batch = is_deep ? 3 : 36};
+    const int k = (is_deep ? 616 : 72) * (is_fp8 ? 2 : 1);
+    Case given{.m = 264, .n = 280, .k = k, .batch = is_deep ? 3 : 36};
     given.of({real}, {along_k && !is_fp8 ? real : Real::fp32}).in(Memory::device);
     if (along_k) given.a.storage.order = Order::row_major;
     if (i % 7 != 6) given.beta = {0};
