@@ -96,7 +96,7 @@ i64 rows_for_dots(const Plan& plan) {
   return pays && plan.depth <= deepest_dot_row ? odd : 0;
 }
 
-/// A kernel runs through several small items in one call, and prefetches if they must come from afar.
+/// A kernel runs through several small items in one call, and prefetches later ones.
 void plan_items(const GemmProblem& problem, int threads, Plan& plan) {
   constexpr i64 bytes_at_once = 8 << 10;
   constexpr i64 bytes_ahead = 6 << 10;
@@ -106,12 +106,14 @@ void plan_items(const GemmProblem& problem, int threads, Plan& plan) {
   const i64 bytes = ((plan.rows + plan.cols) * plan.depth + plan.rows * plan.cols) * plan.word_bytes;
   plan.items_at_once = max<i64>(1, bytes_at_once / bytes);
   const bool is_far = batch > level2_cache_bytes() * threads / bytes;
-  if (is_far && bytes <= small_bytes) plan.items_ahead = ceil_div<i64>(bytes_ahead, bytes);
+  // A batch that fits the cache may not be in it, and larger items have the time to spare for prefetching.
+  if ((is_far || plan.items_at_once == 1) && bytes <= small_bytes)
+    plan.items_ahead = ceil_div<i64>(bytes_ahead, bytes);
 
   // One core cannot use up memory's bandwidth, and would only lose time to the copy.
   const Operand& c = problem.c;
   const bool is_tight = (c.cols == 1 || c.col_stride == c.rows) && c.batch_stride == c.rows * c.cols;
-  plan.bypasses_cache = threads > 1 && plan.items_ahead > 0 && is_tight && problem.beta.real == 0 &&
+  plan.bypasses_cache = threads > 1 && is_far && plan.items_ahead > 0 && is_tight && problem.beta.real == 0 &&
                         batch * c.batch_stride * c.type.bytes() >= least_bypassing_bytes;
 }
 

@@ -65,6 +65,16 @@ TEST_P(Shapes, BatchesThatArePrefetched) {
   }
 }
 
+TEST_P(Shapes, ShortBatchesThatArePrefetched) {
+  for (const Type type : {fp32, fp64}) {
+    for (const i64 side : {14, 19, 27, 32}) {
+      for (const i64 batch : {2, 3, 17}) {
+        EXPECT_TRUE(is_right({.a = type, .m = side, .n = side, .k = side, .batch = batch}, 2));
+      }
+    }
+  }
+}
+
 TEST_P(Shapes, OutputsThatBypassTheCache) {
   using reference::Matrix;
   for (const Type type : {fp32, fp64}) {
