@@ -41,7 +41,8 @@ def own_steps(prefix: Path) -> Iterator[Step]:
 
     for name in GPU_SUITES:
         yield suite(name, "--suite", name)
-    yield suite("dense_auto", "--suite", "dense", "--type", "fp32,fp64", "--backend", "auto")
+    for name in ("dense", "linear"):
+        yield suite(f"{name}_auto", "--suite", name, "--backend", "auto")
     for isa, threads in (("avx2", 1), ("avx2", 2), ("avx512", 1), ("avx512", len(os.sched_getaffinity(0)))):
         yield suite(f"host_{isa}_{threads}", "--suite", "host", "--threads", str(threads), isa=isa)
     yield "riccati", program("riccati")
