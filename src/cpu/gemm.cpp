@@ -20,7 +20,7 @@ std::byte* item_of(const Operand& x, i64 element_bytes, i64 item) {
 
 /// Partial sums wait in the workspace between blocks of depth, so each element of C is written once.
 template <class Word>
-class Product final : public Job {
+class Product {
  public:
   Product(const GemmProblem& problem, Precision precision, Type sum, const Families<Word>& families,
           int threads)
@@ -37,32 +37,9 @@ class Product final : public Job {
         row_shift_(sum.complex ? 1 : 0),
         threads_(threads) {}
 
-  void compute() const {
-    run_tasks(*this, schedule_.tasks(), {threads_, schedule_.threads, buffers_.end, sizeof *this});
-  }
+  void compute() { run_tasks(*this, schedule_.tasks(), {threads_, schedule_.threads, buffers_.end}); }
 
- private:
-  /// A block of A times a block of B.
-  struct Block {
-    i64 rows;
-    i64 cols;
-    i64 first_row;
-    i64 first_col;
-    const Word* a;
-    const Word* b;
-    std::byte* c;
-    Word* sums;  ///< Tile after tile.
-    bool is_first;
-    bool is_last;
-  };
-
-  typename Family<Word>::Kernel choose_whole_kernel() const {
-    if (plan_.a.packer == nullptr) return nullptr;
-    if (plan_.b.depth_stride == 1) return family_.whole_by_columns;
-    return plan_.b.packer != nullptr ? family_.whole_by_panel : nullptr;
-  }
-
-  void run(i64 index, std::byte* workspace) const noexcept override {
+  void run(i64 index, std::byte* workspace) const noexcept {
     const auto [items, rows, cols] = schedule_.task(index);
     Tile<Word> tile;
     tile.a_stride = plan_.dot_products ? plan_.a.lane_stride : plan_.a.depth_stride;
@@ -94,6 +71,27 @@ class Product final : public Job {
         }
       }
     }
+  }
+
+ private:
+  /// A block of A times a block of B.
+  struct Block {
+    i64 rows;
+    i64 cols;
+    i64 first_row;
+    i64 first_col;
+    const Word* a;
+    const Word* b;
+    std::byte* c;
+    Word* sums;  ///< Tile after tile.
+    bool is_first;
+    bool is_last;
+  };
+
+  typename Family<Word>::Kernel choose_whole_kernel() const {
+    if (plan_.a.packer == nullptr) return nullptr;
+    if (plan_.b.depth_stride == 1) return family_.whole_by_columns;
+    return plan_.b.packer != nullptr ? family_.whole_by_panel : nullptr;
   }
 
   void multiply_in_place(Span items, Span rows, Span cols, Tile<Word>& tile, std::byte* workspace) const {

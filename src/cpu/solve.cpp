@@ -92,7 +92,7 @@ i64 panel_width(const SolveProblem& problem) {
 }
 
 /// A task is some items, or one panel of an item's right-hand sides.
-class Systems final : public Job {
+class Systems {
  public:
   /// Skips the items whose entry in `earlier_info` is not 0.
   explicit Systems(const SolveProblem& problem, const Operand& earlier_info = no_operand)
@@ -117,7 +117,7 @@ class Systems final : public Job {
     return {threads, static_cast<int>(min<i64>(threads, tasks())), pivots_offset_ + n_ * i64{sizeof(int)}};
   }
 
-  void run(i64 task, std::byte* workspace) const noexcept override {
+  void run(i64 task, std::byte* workspace) const noexcept {
     const i64 first = task / panels_ * items_per_task_;
     const i64 col = task % panels_ * width_;
     const PackedItem packed{workspace,
@@ -171,12 +171,11 @@ class Systems final : public Job {
 }  // namespace
 
 void solve(const SolveProblem& problem) {
-  const Systems fused(problem);
+  Systems fused(problem);
   const Team team = fused.team();
   if (fused.panels() == 1 || !writes_a(problem.routine)) return run_tasks(fused, fused.tasks(), team);
   // Both halves ask for the same memory, so the second cannot run out of it.
-  for (const Systems& half :
-       {Systems(factorization_of(problem)), Systems(substitution_of(problem), problem.info)}) {
+  for (Systems half : {Systems(factorization_of(problem)), Systems(substitution_of(problem), problem.info)}) {
     run_tasks(half, half.tasks(), team);
   }
 }

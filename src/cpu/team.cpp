@@ -5,9 +5,11 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include <array>
 #include <atomic>
 #include <cfenv>
 #include <cstdlib>
+#include <cstring>
 #include <inlay/core/integer.hpp>
 #include <new>
 
@@ -81,6 +83,50 @@ Environment get_environment() {
 void set_environment(const Environment& environment) { std::fesetenv(&environment); }
 #endif
 
+struct Orders {
+  decltype(AnyJob::run) run;
+  i64 tasks;
+  std::byte* workspaces;
+  i64 workspace_bytes;
+  int workers;
+  Environment environment;
+};
+
+/// All that the workers read of the caller's. On its stack, every line that they had read would have to be
+/// taken back from them in the next call, one after another.
+struct alignas(2 * cache_line) Board {
+  Orders orders;
+  alignas(cache_line) std::array<std::byte, most_job_bytes> job;
+};
+
+thread_local Board own_board;
+
+/// Writes only the lines that differ. The others, such as a repeated shape's, stay in the workers' caches.
+void post(void* to, const void* from, std::size_t bytes) {
+  for (std::size_t at = 0; at < bytes; at += cache_line) {
+    std::byte* const line = static_cast<std::byte*>(to) + at;
+    const std::byte* const news = static_cast<const std::byte*>(from) + at;
+    const std::size_t count = min<std::size_t>(cache_line, bytes - at);
+    if (std::memcmp(line, news, count) != 0) std::memcpy(line, news, count);
+  }
+}
+
+void work(const Board& board, std::atomic<i64>& claimed) {
+  const Orders& orders = board.orders;
+  const int workers = min(orders.workers, omp_get_num_threads());
+  const int rank = omp_get_thread_num();
+  if (rank >= workers) return;
+  const Environment own = get_environment();
+  set_environment(orders.environment);
+  // A thread starts on the same task in every call, so it may find the operands in its cache.
+  for (i64 task = rank; task < orders.tasks;
+       task = workers + claimed.fetch_add(1, std::memory_order_relaxed)) {
+    orders.run(board.job.data(), task, orders.workspaces + rank * orders.workspace_bytes);
+    if (orders.tasks <= workers) break;
+  }
+  set_environment(own);
+}
+
 }  // namespace
 
 int thread_count() {
@@ -88,39 +134,29 @@ int thread_count() {
   return min(omp_get_max_threads(), omp_get_thread_limit());
 }
 
-void run_tasks(const Job& job, i64 tasks, const Team& team) {
+void run_any_tasks(const AnyJob& job, i64 tasks, const Team& team) {
   if (team.workers <= 1 || threads_lost) {
     std::byte* const workspace = reserve_memory(team.workspace_bytes);
-    for (i64 task = 0; task < tasks; ++task) job.run(task, workspace);
+    for (i64 task = 0; task < tasks; ++task) job.run(job.data, task, workspace);
     return;
   }
   const i64 share = round_up(team.workspace_bytes, page_bytes);
-  std::byte* const memory = reserve_memory(share * team.workers);
-  const Environment callers = get_environment();
-  const int most_workers = team.workers;
-  const std::size_t job_bytes = team.job_bytes;
-  const Job* const shared_job = &job;
+  const Orders orders{job.run, tasks,        reserve_memory(share * team.workers),
+                      share,   team.workers, get_environment()};
+  Board* const board = &own_board;
+  post(&board->orders, &orders, sizeof orders);
+  post(board->job.data(), job.data, job.bytes);
+  const std::size_t posted_bytes = offsetof(Board, job) + job.bytes;
   alignas(cache_line) std::atomic<i64> claimed = 0;
 
   // The team keeps its full size when few work, since GNU OpenMP ends the threads that a region leaves out.
-#pragma omp parallel num_threads(team.size) firstprivate(most_workers, job_bytes, shared_job)
+#pragma omp parallel num_threads(team.size) firstprivate(board, posted_bytes)
   {
-    const int workers = min(most_workers, omp_get_num_threads());
-    const int rank = omp_get_thread_num();
-    if (rank < workers) {
-      // The job is in the caller's cache, and its lines would otherwise come one after another.
-      for (std::size_t at = 0; at < job_bytes; at += cache_line) {
-        __builtin_prefetch(reinterpret_cast<const char*>(shared_job) + at);
-      }
-      const Environment own = get_environment();
-      set_environment(callers);
-      // A thread starts on the same task in every call, so it may find the operands in its cache.
-      for (i64 task = rank; task < tasks; task = workers + claimed.fetch_add(1, std::memory_order_relaxed)) {
-        shared_job->run(task, memory + rank * share);
-        if (tasks <= workers) break;
-      }
-      set_environment(own);
+    // Lines that have changed are in the caller's cache, and would otherwise come one after another.
+    for (std::size_t at = 0; at < posted_bytes; at += cache_line) {
+      __builtin_prefetch(reinterpret_cast<const char*>(board) + at);
     }
+    work(*board, claimed);
   }
 }
 

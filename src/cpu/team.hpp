@@ -3,26 +3,40 @@
 
 #include <cstddef>
 #include <inlay/core/traits.hpp>
+#include <type_traits>
 
 namespace inlay::detail::cpu {
-
-class Job {
- public:
-  virtual void run(i64 task, std::byte* workspace) const noexcept = 0;
-
- protected:
-  ~Job() = default;
-};
 
 struct Team {
   int size;     ///< The threads to ask OpenMP for. It may give fewer.
   int workers;  ///< How many of them take tasks.
   i64 workspace_bytes;
-  std::size_t job_bytes = 0;  ///< How much of the job each worker fetches before it starts.
 };
 
-/// Runs tasks 0 to `tasks` − 1 once each, in the caller's floating-point environment. Workspaces are aligned
-/// to a cache line, allocated before any task starts, and kept for the calling thread's next job.
-void run_tasks(const Job& job, i64 tasks, const Team& team);
+inline constexpr std::size_t most_job_bytes = 2048;
+
+/// A job of any type.
+struct AnyJob {
+  void (*run)(const void* job, i64 task, std::byte* workspace) noexcept;
+  const void* data;
+  std::size_t bytes;
+};
+
+void run_any_tasks(const AnyJob& job, i64 tasks, const Team& team);
+
+/// Calls `job.run(task, workspace)` for tasks 0 to `tasks` − 1, in the caller's floating-point environment.
+/// Workers read a copy of the job, so it must not point into itself. Workspaces are aligned to a cache line,
+/// allocated before any task starts, and kept for the calling thread's next job.
+template <class Job>
+void run_tasks(Job& job, i64 tasks, const Team& team) {
+  static_assert(std::is_trivially_copyable_v<Job> && sizeof(Job) <= most_job_bytes);
+#if __has_builtin(__builtin_clear_padding)
+  if (team.workers > 1) __builtin_clear_padding(&job);  // its bytes are compared with the last job's
+#endif
+  const auto run = [](const void* copy, i64 task, std::byte* workspace) noexcept {
+    static_cast<const Job*>(copy)->run(task, workspace);
+  };
+  run_any_tasks({run, &job, sizeof job}, tasks, team);
+}
 
 }  // namespace inlay::detail::cpu

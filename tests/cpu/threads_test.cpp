@@ -9,6 +9,7 @@
 
 #include "cpu/harness.hpp"
 #include "cpu/schedule.hpp"
+#include "cpu/team.hpp"
 
 namespace inlay::detail::cpu {
 namespace {
@@ -123,6 +124,33 @@ TEST_P(Threads, InAProcessForkedAfterTheProgramsOwnRegion) {
   int status = -1;
   ASSERT_EQ(waitpid(child, &status, 0), child);
   EXPECT_EQ(status, 0);
+}
+
+/// Each task reports the message that its thread sees.
+template <std::size_t Bytes>
+struct Echo {
+  using Message = std::array<unsigned char, Bytes>;
+  Message* seen;
+  Message message{};
+  void run(i64 task, std::byte* /*workspace*/) const noexcept { seen[task] = message; }
+};
+
+template <std::size_t Bytes>
+void expect_every_change_seen() {
+  for (std::vector<typename Echo<Bytes>::Message> seen(3); seen.size() < 5; seen.emplace_back()) {
+    Echo<Bytes> job{seen.data()};
+    for (unsigned char& changed : job.message) {
+      ++changed;
+      run_tasks(job, std::ssize(seen), {2, 2, 0});
+      for (const auto& message : seen) ASSERT_EQ(message, job.message);
+    }
+  }
+}
+
+TEST(Workers, SeeEveryByteThatChangesBetweenJobs) {
+  expect_every_change_seen<200>();
+  expect_every_change_seen<13>();
+  expect_every_change_seen<120>();
 }
 
 Plan plan_for(Isa isa, i64 side, int threads) {
