@@ -106,10 +106,11 @@ class Product {
     const i64 dot_rows = rows.first + rows.count == plan_.rows ? plan_.dot_rows : 0;
     const Strips strips(families_, rows.count - dot_rows, dot_rows, cols.count);
     const bool bypasses = plan_.bypasses_cache && rows.count == plan_.rows && cols.count == plan_.cols;
+    const i64 ahead = prefetches(plan_, schedule_) ? plan_.items_ahead : 0;
     for (i64 item = items.first, end = item + items.count; item < end; item += tile.items.count) {
       tile.items.count = min(plan_.items_at_once, end - item);
       // What lies past the task's end may be another thread's.
-      tile.items.ahead = item + plan_.items_ahead < end ? plan_.items_ahead : 0;
+      tile.items.ahead = item + tile.items.count + ahead <= end ? ahead : 0;
       tile.a = fetch(plan_.a, item_of(problem_.a, plan_.a.element_bytes, item), rows, {}, nullptr);
       tile.b = fetch(plan_.b, item_of(problem_.b, plan_.b.element_bytes, item), cols, {}, nullptr);
       std::byte* const c = output_at(item_of(problem_.c, c_bytes_, item), rows.first, cols.first);

@@ -105,16 +105,14 @@ void plan_items(const GemmProblem& problem, int threads, Plan& plan) {
   if (batch == 1 || problem.a.indirect || problem.b.indirect || problem.c.indirect) return;
   const i64 bytes = ((plan.rows + plan.cols) * plan.depth + plan.rows * plan.cols) * plan.word_bytes;
   plan.items_at_once = max<i64>(1, bytes_at_once / bytes);
-  const bool is_far = batch > level2_cache_bytes() * threads / bytes;
-  // A batch that fits the cache may not be in it. Larger items have the time to spare for prefetching, unless
-  // their thread shares its core, as those of a large team often do.
-  const bool has_time = plan.items_at_once == 1 && threads <= 2;
-  if ((is_far || has_time) && bytes <= small_bytes) plan.items_ahead = ceil_div<i64>(bytes_ahead, bytes);
+  plan.is_far = batch > level2_cache_bytes() * threads / bytes;
+  if (bytes <= small_bytes) plan.items_ahead = ceil_div<i64>(bytes_ahead, bytes);
 
   // One core cannot use up memory's bandwidth, and would only lose time to the copy.
   const Operand& c = problem.c;
   const bool is_tight = (c.cols == 1 || c.col_stride == c.rows) && c.batch_stride == c.rows * c.cols;
-  plan.bypasses_cache = threads > 1 && is_far && plan.items_ahead > 0 && is_tight && problem.beta.real == 0 &&
+  plan.bypasses_cache = threads > 1 && plan.is_far && plan.items_ahead > 0 && is_tight &&
+                        problem.beta.real == 0 &&
                         batch * c.batch_stride * c.type.bytes() >= least_bypassing_bytes;
 }
 

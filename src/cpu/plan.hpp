@@ -49,7 +49,8 @@ struct Plan {
   bool in_place = false;
   i64 dot_rows = 0;  ///< Rows at the bottom that would leave a vector nearly empty, done as dot products.
   i64 items_at_once = 1;
-  i64 items_ahead = 0;  ///< See Items.
+  i64 items_ahead = 0;  ///< See Items. It applies if the schedule `prefetches`.
+  bool is_far = false;  ///< Whether the batch exceeds the threads' second-level caches.
   /// Whether runs of items are made in the workspace and copied out past the cache, which spares reading C.
   bool bypasses_cache = false;
 };

@@ -120,6 +120,12 @@ Schedule make_schedule(const Plan& plan, i64 batch, int threads) {
   return schedule;
 }
 
+bool prefetches(const Plan& plan, const Schedule& schedule) {
+  // A batch that fits the cache may not be in it. Larger items have the time to spare for prefetching, unless
+  // their thread shares its core, as those of a large team often do.
+  return plan.is_far || (plan.items_at_once == 1 && schedule.threads <= 2);
+}
+
 Buffers buffers_for(const Plan& plan, const Schedule& schedule) {
   const auto bytes = [&](i64 words) { return round_up<i64>(words * plan.word_bytes, cache_line); };
   // Kernels prefetch the outputs of later items, and past the buffer they would take another thread's lines.

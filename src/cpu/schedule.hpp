@@ -50,6 +50,9 @@ struct Schedule {
 /// Uses at most `threads` threads, and fewer for little work.
 Schedule make_schedule(const Plan& plan, i64 batch, int threads);
 
+/// Whether it pays to prefetch a batch's later items.
+bool prefetches(const Plan& plan, const Schedule& schedule);
+
 /// At most 16 MiB, whatever the sizes.
 Buffers buffers_for(const Plan& plan, const Schedule& schedule);
 

@@ -92,8 +92,8 @@ struct Orders {
   Environment environment;
 };
 
-/// All that the workers read of the caller's. On its stack, every line that they had read would have to be
-/// taken back from them in the next call, one after another.
+/// What the workers need to know. If it lay on the caller's stack, every line that they had read would have
+/// to be taken back from them in the next call, one after another.
 struct alignas(2 * cache_line) Board {
   Orders orders;
   alignas(cache_line) std::array<std::byte, most_job_bytes> job;
@@ -107,7 +107,7 @@ void post(void* to, const void* from, std::size_t bytes) {
     std::byte* const line = static_cast<std::byte*>(to) + at;
     const std::byte* const news = static_cast<const std::byte*>(from) + at;
     const std::size_t count = min<std::size_t>(cache_line, bytes - at);
-    if (std::memcmp(line, news, count) != 0) std::memcpy(line, news, count);
+    if (!clears_padding || std::memcmp(line, news, count) != 0) std::memcpy(line, news, count);
   }
 }
 
@@ -141,8 +141,8 @@ void run_any_tasks(const AnyJob& job, i64 tasks, const Team& team) {
     return;
   }
   const i64 share = round_up(team.workspace_bytes, page_bytes);
-  const Orders orders{job.run, tasks,        reserve_memory(share * team.workers),
-                      share,   team.workers, get_environment()};
+  Orders orders{job.run, tasks, reserve_memory(share * team.workers), share, team.workers, get_environment()};
+  clear_padding(orders);
   Board* const board = &own_board;
   post(&board->orders, &orders, sizeof orders);
   post(board->job.data(), job.data, job.bytes);

@@ -15,6 +15,14 @@ struct Team {
 
 inline constexpr std::size_t most_job_bytes = 2048;
 
+#if __has_builtin(__builtin_clear_padding)
+inline constexpr bool clears_padding = true;
+void clear_padding(auto& x) { __builtin_clear_padding(&x); }
+#else
+inline constexpr bool clears_padding = false;
+void clear_padding(auto& /*x*/) {}
+#endif
+
 /// A job of any type.
 struct AnyJob {
   void (*run)(const void* job, i64 task, std::byte* workspace) noexcept;
@@ -25,14 +33,12 @@ struct AnyJob {
 void run_any_tasks(const AnyJob& job, i64 tasks, const Team& team);
 
 /// Calls `job.run(task, workspace)` for tasks 0 to `tasks` − 1, in the caller's floating-point environment.
-/// Workers read a copy of the job, so it must not point into itself. Workspaces are aligned to a cache line,
+/// Workers read a copy of the job. Workspaces are aligned to a cache line,
 /// allocated before any task starts, and kept for the calling thread's next job.
 template <class Job>
 void run_tasks(Job& job, i64 tasks, const Team& team) {
   static_assert(std::is_trivially_copyable_v<Job> && sizeof(Job) <= most_job_bytes);
-#if __has_builtin(__builtin_clear_padding)
-  if (team.workers > 1) __builtin_clear_padding(&job);  // its bytes are compared with the last job's
-#endif
+  if (team.workers > 1) clear_padding(job);  // its bytes are compared with the last job's
   const auto run = [](const void* copy, i64 task, std::byte* workspace) noexcept {
     static_cast<const Job*>(copy)->run(task, workspace);
   };

@@ -153,8 +153,8 @@ TEST(Workers, SeeEveryByteThatChangesBetweenJobs) {
   expect_every_change_seen<120>();
 }
 
-Plan plan_for(Isa isa, i64 side, int threads) {
-  const Operand square{fp32, nullptr, side, side, 1, side};
+Plan plan_for(Isa isa, i64 side, int threads, i64 batch = 1) {
+  const Operand square{fp32, nullptr, side, side, 1, side, batch, side * side};
   const auto& families = std::get<Families<float>>(*kernels_of(isa));
   return make_plan({{1}, square, square, {0}, square}, Precision::native, fp32,
                    families.outer_products.geometry, families.dot_products.geometry, threads);
@@ -165,6 +165,18 @@ TEST_P(Threads, LittleWorkGetsOne) {
   EXPECT_EQ(make_schedule(plan_for(isa(), 64, 16), 1, 16).threads, 1);
   EXPECT_EQ(make_schedule(plan_for(isa(), 3, 16), 20, 16).threads, 1);
   EXPECT_EQ(make_schedule(plan_for(isa(), 3, 16), 100000, 16).threads, 16);
+}
+
+TEST_P(Threads, OnlyAFewPrefetchABatchThatFitsTheirCaches) {
+  const auto prefetched = [&](i64 side, i64 batch, int threads) {
+    const Plan plan = plan_for(isa(), side, threads, batch);
+    return plan.items_ahead > 0 && prefetches(plan, make_schedule(plan, batch, threads));
+  };
+  EXPECT_TRUE(prefetched(24, 8, 1));
+  EXPECT_TRUE(prefetched(24, 3, 16));  // too little work for a team
+  EXPECT_FALSE(prefetched(24, 256, 16));
+  EXPECT_FALSE(prefetched(8, 64, 1));
+  EXPECT_TRUE(prefetched(8, 1 << 20, 16));
 }
 
 TEST_P(Threads, ShareALargeProductEvenly) {
