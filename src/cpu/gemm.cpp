@@ -37,10 +37,12 @@ class Product {
         row_shift_(sum.complex ? 1 : 0),
         threads_(threads) {}
 
-  void compute() { run_tasks(*this, schedule_.tasks(), {threads_, schedule_.threads, buffers_.end}); }
+  void compute() {
+    run_tasks(*this, schedule_.tasks(), {threads_, schedule_.threads, buffers_.end, schedule_.helps()});
+  }
 
-  void run(i64 index, std::byte* workspace) const noexcept {
-    const auto [items, rows, cols] = schedule_.task(index);
+  void run(i64 index, Slice slice, std::byte* workspace) const noexcept {
+    const auto [items, rows, cols] = schedule_.task(index, slice);
     Tile<Word> tile;
     tile.a_stride = plan_.dot_products ? plan_.a.lane_stride : plan_.a.depth_stride;
     tile.b_row_stride = plan_.b.depth_stride;

@@ -74,6 +74,11 @@ void balance_at_either_grain(const Plan& plan, Schedule& schedule) {
   if (cost_of_partial_tiles * balance(plan, finer) < cycles) schedule = finer;
 }
 
+Span slice_of(Span span, Slice slice) {
+  const i64 before = span.count * slice.first / Slice::whole;
+  return {span.first + before, span.count * slice.end / Slice::whole - before};
+}
+
 }  // namespace
 
 Span Cut::part(i64 index) const {
@@ -84,8 +89,10 @@ Span Cut::part(i64 index) const {
   return {first, min(length - first, (each + (index < longer ? 1 : 0)) * grain)};
 }
 
-Task Schedule::task(i64 index) const {
-  if (rows.parts == 1 && cols.parts == 1) return {items.part(index), rows.part(0), cols.part(0)};
+Task Schedule::task(i64 index, Slice slice) const {
+  if (rows.parts == 1 && cols.parts == 1) {
+    return {slice_of(items.part(index), slice), rows.part(0), cols.part(0)};
+  }
   const i64 band = index / rows.parts;
   return {items.part(band / cols.parts), rows.part(index % rows.parts), cols.part(band % cols.parts)};
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "cpu/plan.hpp"
+#include "cpu/team.hpp"
 
 namespace inlay::detail::cpu {
 
@@ -44,7 +45,10 @@ struct Schedule {
   Cut cols;
 
   i64 tasks() const { return items.parts * rows.parts * cols.parts; }
-  Task task(i64 index) const;
+  Task task(i64 index, Slice slice) const;
+
+  /// See Team. The slices are runs of items. Two threads seldom differ enough to repay the offers.
+  bool helps() const { return threads > 2 && tasks() == items.parts; }
 };
 
 /// Uses at most `threads` threads, and fewer for little work.

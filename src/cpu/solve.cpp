@@ -117,7 +117,7 @@ class Systems {
     return {threads, static_cast<int>(min<i64>(threads, tasks())), pivots_offset_ + n_ * i64{sizeof(int)}};
   }
 
-  void run(i64 task, std::byte* workspace) const noexcept {
+  void run(i64 task, Slice /*whole*/, std::byte* workspace) const noexcept {
     const i64 first = task / panels_ * items_per_task_;
     const i64 col = task % panels_ * width_;
     const PackedItem packed{workspace,

@@ -89,14 +89,23 @@ struct Orders {
   std::byte* workspaces;
   i64 workspace_bytes;
   int workers;
+  bool helps;
   Environment environment;
 };
+
+/// How many slices at the end of a worker's task are on offer. Between jobs it is never positive.
+struct alignas(2 * cache_line) Offer {
+  std::atomic<int> slices;
+};
+
+constexpr int most_helping_workers = 64;
 
 /// What the workers need to know. If it lay on the caller's stack, every line that they had read would have
 /// to be taken back from them in the next call, one after another.
 struct alignas(2 * cache_line) Board {
   Orders orders;
   alignas(cache_line) std::array<std::byte, most_job_bytes> job;
+  std::array<Offer, most_helping_workers> offers;
 };
 
 thread_local Board own_board;
@@ -111,18 +120,49 @@ void post(void* to, const void* from, std::size_t bytes) {
   }
 }
 
-void work(const Board& board, std::atomic<i64>& claimed) {
+/// A thread that shares its core can take twice as long as the rest. So a task's last quarter is on offer
+/// until its worker gets there. If all keep pace, none is taken, and operands stay in their caches.
+void work_and_help(Board& board, int rank, std::byte* workspace) {
+  constexpr int offered = Slice::whole / 4;
+  constexpr int own = Slice::whole - offered;
+  constexpr int most_neighbours = 15;  // their offers come in one round of cache misses
+  constexpr auto relaxed = std::memory_order_relaxed;
+  const int workers = board.orders.workers;
+  const auto run = [&](int task, Slice slice) { board.orders.run(board.job.data(), task, slice, workspace); };
+
+  board.offers[rank].slices.store(offered, relaxed);
+  run(rank, {0, own});
+  const int untaken = board.offers[rank].slices.exchange(0, relaxed);
+  if (untaken > 0) run(rank, {own, own + untaken});
+  if (untaken < offered) return;
+
+  int other = rank;
+  for (int left = min(most_neighbours, workers - 1); left > 0; --left) {
+    if (++other == workers) other = 0;
+    for (std::atomic<int>& slices = board.offers[other].slices; slices.load(relaxed) > 0;) {
+      const int end = own + slices.fetch_sub(1, relaxed);
+      if (end > own) run(other, {end - 1, end});
+    }
+  }
+}
+
+void work(Board& board, std::atomic<i64>& claimed) {
   const Orders& orders = board.orders;
   const int workers = min(orders.workers, omp_get_num_threads());
   const int rank = omp_get_thread_num();
   if (rank >= workers) return;
   const Environment own = get_environment();
   set_environment(orders.environment);
+  std::byte* const workspace = orders.workspaces + rank * orders.workspace_bytes;
   // A thread starts on the same task in every call, so it may find the operands in its cache.
-  for (i64 task = rank; task < orders.tasks;
-       task = workers + claimed.fetch_add(1, std::memory_order_relaxed)) {
-    orders.run(board.job.data(), task, orders.workspaces + rank * orders.workspace_bytes);
-    if (orders.tasks <= workers) break;
+  if (orders.helps && workers == orders.workers) {
+    work_and_help(board, rank, workspace);
+  } else {
+    for (i64 task = rank; task < orders.tasks;
+         task = workers + claimed.fetch_add(1, std::memory_order_relaxed)) {
+      orders.run(board.job.data(), task, {}, workspace);
+      if (orders.tasks <= workers) break;
+    }
   }
   set_environment(own);
 }
@@ -137,11 +177,13 @@ int thread_count() {
 void run_any_tasks(const AnyJob& job, i64 tasks, const Team& team) {
   if (team.workers <= 1 || threads_lost) {
     std::byte* const workspace = reserve_memory(team.workspace_bytes);
-    for (i64 task = 0; task < tasks; ++task) job.run(job.data, task, workspace);
+    for (i64 task = 0; task < tasks; ++task) job.run(job.data, task, {}, workspace);
     return;
   }
   const i64 share = round_up(team.workspace_bytes, page_bytes);
-  Orders orders{job.run, tasks, reserve_memory(share * team.workers), share, team.workers, get_environment()};
+  const bool helps = team.helps && tasks == team.workers && team.workers <= most_helping_workers;
+  std::byte* const workspaces = reserve_memory(share * team.workers);
+  Orders orders{job.run, tasks, workspaces, share, team.workers, helps, get_environment()};
   clear_padding(orders);
   Board* const board = &own_board;
   post(&board->orders, &orders, sizeof orders);

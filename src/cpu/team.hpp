@@ -11,6 +11,14 @@ struct Team {
   int size;     ///< The threads to ask OpenMP for. It may give fewer.
   int workers;  ///< How many of them take tasks.
   i64 workspace_bytes;
+  bool helps = false;  ///< With one task for each worker, whether others may take slices of a slow one's.
+};
+
+/// Part of a task, in sixteenths. It is the whole unless the team helps.
+struct Slice {
+  static constexpr int whole = 16;
+  int first = 0;
+  int end = whole;
 };
 
 inline constexpr std::size_t most_job_bytes = 2048;
@@ -25,22 +33,22 @@ void clear_padding(auto& /*x*/) {}
 
 /// A job of any type.
 struct AnyJob {
-  void (*run)(const void* job, i64 task, std::byte* workspace) noexcept;
+  void (*run)(const void* job, i64 task, Slice slice, std::byte* workspace) noexcept;
   const void* data;
   std::size_t bytes;
 };
 
 void run_any_tasks(const AnyJob& job, i64 tasks, const Team& team);
 
-/// Calls `job.run(task, workspace)` for tasks 0 to `tasks` − 1, in the caller's floating-point environment.
-/// Workers read a copy of the job. Workspaces are aligned to a cache line,
-/// allocated before any task starts, and kept for the calling thread's next job.
+/// Calls `job.run(task, slice, workspace)` for tasks 0 to `tasks` − 1, in the caller's floating-point
+/// environment. Workers read a copy of the job. Workspaces are aligned to a cache line, allocated before any
+/// task starts, and kept for the calling thread's next job.
 template <class Job>
 void run_tasks(Job& job, i64 tasks, const Team& team) {
   static_assert(std::is_trivially_copyable_v<Job> && sizeof(Job) <= most_job_bytes);
   if (team.workers > 1) clear_padding(job);  // its bytes are compared with the last job's
-  const auto run = [](const void* copy, i64 task, std::byte* workspace) noexcept {
-    static_cast<const Job*>(copy)->run(task, workspace);
+  const auto run = [](const void* copy, i64 task, Slice slice, std::byte* workspace) noexcept {
+    static_cast<const Job*>(copy)->run(task, slice, workspace);
   };
   run_any_tasks({run, &job, sizeof job}, tasks, team);
 }

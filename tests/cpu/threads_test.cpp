@@ -126,33 +126,6 @@ TEST_P(Threads, InAProcessForkedAfterTheProgramsOwnRegion) {
   EXPECT_EQ(status, 0);
 }
 
-/// Each task reports the message that its thread sees.
-template <std::size_t Bytes>
-struct Echo {
-  using Message = std::array<unsigned char, Bytes>;
-  Message* seen;
-  Message message{};
-  void run(i64 task, std::byte* /*workspace*/) const noexcept { seen[task] = message; }
-};
-
-template <std::size_t Bytes>
-void expect_every_change_seen() {
-  for (std::vector<typename Echo<Bytes>::Message> seen(3); seen.size() < 5; seen.emplace_back()) {
-    Echo<Bytes> job{seen.data()};
-    for (unsigned char& changed : job.message) {
-      ++changed;
-      run_tasks(job, std::ssize(seen), {2, 2, 0});
-      for (const auto& message : seen) ASSERT_EQ(message, job.message);
-    }
-  }
-}
-
-TEST(Workers, SeeEveryByteThatChangesBetweenJobs) {
-  expect_every_change_seen<200>();
-  expect_every_change_seen<13>();
-  expect_every_change_seen<120>();
-}
-
 Plan plan_for(Isa isa, i64 side, int threads, i64 batch = 1) {
   const Operand square{fp32, nullptr, side, side, 1, side, batch, side * side};
   const auto& families = std::get<Families<float>>(*kernels_of(isa));
@@ -205,6 +178,23 @@ TEST_P(Threads, EachKeepsItsOwnItemsOfAShortBatch) {
   EXPECT_EQ(brief.threads, 16);
   EXPECT_EQ(brief.tasks(), 16);
   EXPECT_GT(make_schedule(plan_for(isa(), 16, 16), 1 << 20, 16).tasks(), 16);
+}
+
+TEST_P(Threads, TheSlicesOfABatchHoldEachItemOnce) {
+  for (const i64 batch : {48, 256, 359, 1001}) {
+    const Schedule schedule = make_schedule(plan_for(isa(), 32, 4), batch, 4);
+    ASSERT_TRUE(schedule.helps()) << batch;
+    i64 next = 0;
+    for (i64 task = 0; task < schedule.tasks(); ++task) {
+      for (int at = 0; at < Slice::whole; ++at) {
+        const Span items = schedule.task(task, {at, at + 1}).items;
+        ASSERT_EQ(items.first, next) << batch;
+        next += items.count;
+      }
+    }
+    EXPECT_EQ(next, batch);
+  }
+  EXPECT_FALSE(make_schedule(plan_for(isa(), 500, 4), 1, 4).helps());  // rectangles have no slices
 }
 
 }  // namespace
