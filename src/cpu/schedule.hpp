@@ -45,10 +45,12 @@ struct Schedule {
   Cut cols;
 
   i64 tasks() const { return items.parts * rows.parts * cols.parts; }
+
+  /// A slice is a run of the task's items. It must be whole unless helps().
   Task task(i64 index, Slice slice) const;
 
-  /// See Team. The slices are runs of items. Two threads seldom differ enough to repay the offers.
-  bool helps() const { return threads > 2 && tasks() == items.parts; }
+  /// See Team. Two threads seldom differ enough to repay it, and a task needs items to spare.
+  bool helps() const { return threads > 2 && tasks() == items.parts && items.length >= 4 * items.parts; }
 };
 
 /// Uses at most `threads` threads, and fewer for little work.

@@ -121,7 +121,7 @@ void post(void* to, const void* from, std::size_t bytes) {
 }
 
 /// A thread that shares its core can take twice as long as the rest. So a task's last quarter is on offer
-/// until its worker gets there. If all keep pace, none is taken, and operands stay in their caches.
+/// from its start until its worker gets there. Unless one lags by a quarter, operands stay in their caches.
 void work_and_help(Board& board, int rank, std::byte* workspace) {
   constexpr int offered = Slice::whole / 4;
   constexpr int own = Slice::whole - offered;

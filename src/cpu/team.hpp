@@ -14,7 +14,8 @@ struct Team {
   bool helps = false;  ///< With one task for each worker, whether others may take slices of a slow one's.
 };
 
-/// Part of a task, in sixteenths. It is the whole unless the team helps.
+/// Part of a task, in sixteenths. It is the whole unless the team helps. Then a task's slices may run at the
+/// same time, each in its thread's workspace.
 struct Slice {
   static constexpr int whole = 16;
   int first = 0;

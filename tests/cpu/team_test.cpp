@@ -73,11 +73,18 @@ struct Tally {
 
   static void await(const std::atomic<int>& counter, int least) {
     const auto limit = std::chrono::steady_clock::now() + std::chrono::seconds(10);
-    while (counter < least && std::chrono::steady_clock::now() < limit) std::this_thread::yield();
+    for (; counter < least; std::this_thread::yield()) ASSERT_LT(std::chrono::steady_clock::now(), limit);
   }
 };
 
-TEST(Workers, TakeTheLastQuarterOfASlowOnesTask) {
+class Helpers : public testing::Test {
+  void SetUp() override {
+    if (omp_get_dynamic() != 0 || omp_get_thread_limit() < 65)
+      GTEST_SKIP() << "OpenMP may give too few threads";
+  }
+};
+
+TEST_F(Helpers, TakeTheLastQuarterOfASlowWorkersTask) {
   for (i64 slow = 0; slow < workers; ++slow) {
     Ledger ledger;
     Tally job{&ledger, slow, Slice::whole / 4};
@@ -87,12 +94,28 @@ TEST(Workers, TakeTheLastQuarterOfASlowOnesTask) {
   }
 }
 
-TEST(Workers, RunEverySliceOnceHoweverTheyRace) {
-  for (int round = 0; round < 3000; ++round) {
+TEST_F(Helpers, RunEverySliceOnceHoweverTheyRace) {
+  for (int round = 0; round < 3000 && !HasFailure(); ++round) {
     Ledger ledger;
     Tally job{&ledger, round % (workers + 1) - 1, round % 3};
     run_tasks(job, workers, {workers + round % 2, workers, 0, true});
     ASSERT_TRUE(ledger.has_each_once()) << round;
+  }
+}
+
+struct WholeTasks {
+  std::atomic<int>* count;
+  void run(i64 /*task*/, Slice slice, std::byte* /*workspace*/) const noexcept {
+    if (slice.end - slice.first == Slice::whole) ++*count;
+  }
+};
+
+TEST_F(Helpers, AreAtMostSixtyFour) {
+  for (const int size : {64, 65}) {
+    std::atomic<int> count = 0;
+    WholeTasks job{&count};
+    run_tasks(job, size, {size, size, 0, true});
+    EXPECT_EQ(count, size == 64 ? 0 : size);
   }
 }
 

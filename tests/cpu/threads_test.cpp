@@ -195,6 +195,7 @@ TEST_P(Threads, TheSlicesOfABatchHoldEachItemOnce) {
     EXPECT_EQ(next, batch);
   }
   EXPECT_FALSE(make_schedule(plan_for(isa(), 500, 4), 1, 4).helps());  // rectangles have no slices
+  EXPECT_FALSE(make_schedule(plan_for(isa(), 96, 4), 8, 4).helps());
 }
 
 }  // namespace
