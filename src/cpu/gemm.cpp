@@ -106,13 +106,16 @@ class Product {
     tile.c_stride = c_col_stride();
     tile.items = {1, step(problem_.a), step(problem_.b), step(problem_.c)};
     const i64 dot_rows = rows.first + rows.count == plan_.rows ? plan_.dot_rows : 0;
-    const Strips strips(families_, rows.count - dot_rows, dot_rows, cols.count);
+    const Strips strips(families_, tile, rows.count - dot_rows, dot_rows, cols.count);
     const bool bypasses = plan_.bypasses_cache && rows.count == plan_.rows && cols.count == plan_.cols;
     const i64 ahead = prefetches(plan_, schedule_) ? plan_.items_ahead : 0;
+    // Items that need not stay in the cache between kernels go in one run, but for the last few.
+    const bool is_unbroken = plan_.has_runs && !bypasses && strips.is_one_pass();
     for (i64 item = items.first, end = item + items.count; item < end; item += tile.items.count) {
-      tile.items.count = min(plan_.items_at_once, end - item);
+      const i64 left = end - item;
+      tile.items.count = is_unbroken && left > ahead ? left - ahead : min(plan_.items_at_once, left);
       // What lies past the task's end may be another thread's.
-      tile.items.ahead = item + tile.items.count + ahead <= end ? ahead : 0;
+      tile.items.ahead = tile.items.count + ahead <= left ? ahead : 0;
       tile.a = fetch(plan_.a, item_of(problem_.a, plan_.a.element_bytes, item), rows, {}, nullptr);
       tile.b = fetch(plan_.b, item_of(problem_.b, plan_.b.element_bytes, item), cols, {}, nullptr);
       std::byte* const c = output_at(item_of(problem_.c, c_bytes_, item), rows.first, cols.first);

@@ -59,6 +59,10 @@ struct Geometry {
   Packer copy = nullptr;   ///< Null, or a fast packer of adjacent words into panels of a whole tile's rows.
 };
 
+/// The most columns of a tile for Family::shallow. Four keep the multipliers busy, but a small item is best
+/// done in one tile.
+constexpr int shallow_cols(i64 depth) { return depth <= 8 ? 7 : 4; }
+
 /// Kernels for every size of tile up to the whole one.
 template <class Word>
 struct Family {
@@ -76,6 +80,10 @@ struct Family {
   /// their strides are compiled in. Integers and dot products have none.
   Kernel whole_by_columns;  ///< b's rows are adjacent.
   Kernel whole_by_panel;    ///< b is a packed panel.
+
+  /// Faster kernels for a strip of one vector, up to `shallow_depth` deep, if b's rows are adjacent.
+  int shallow_depth;  ///< 0 if there are none.
+  Kernel (*shallow)(int rows, i64 depth, int cols);
 };
 
 template <class Word>

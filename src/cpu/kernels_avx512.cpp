@@ -10,22 +10,32 @@
 namespace inlay::detail::cpu {
 namespace {
 
-template <class T>
-struct Avx512 {
+template <class T, int Bytes>
+struct Avx512Of {
   using Word = T;
-  using Vector [[gnu::vector_size(64)]] = T;
+  using Vector [[gnu::vector_size(Bytes)]] = T;
+  using Half = Avx512Of<T, Bytes / 2>;
   using Mask = __mmask16;  ///< In 32-bit lanes, whatever T is.
   static constexpr auto widths = widths_for<T, 8, 8, 8, 6, 5>();
   static constexpr int vectors = is_integer<T> ? 2 : 4;
   static constexpr int cols = widths[vectors - 1];
   static constexpr int in_place_bytes = 320 << 10;
   static constexpr int depth = sizeof(T) == 4 ? 512 : 384;
+  static constexpr int held_depth = Bytes == 64 ? 16 : Bytes / sizeof(T);
 
   INLAY_SIMD_FN Mask first(i64 words) { return static_cast<Mask>((1U << (words * sizeof(T) / 4)) - 1); }
 
-  INLAY_SIMD_FN Vector load(const T* from, Mask mask) { return Vector(_mm512_maskz_loadu_ps(mask, from)); }
+  INLAY_SIMD_FN Vector load(const T* from, Mask mask) {
+    if constexpr (Bytes == 64) return Vector(_mm512_maskz_loadu_ps(mask, from));
+    if constexpr (Bytes == 32) return Vector(_mm256_maskz_loadu_ps(mask, from));
+    if constexpr (Bytes == 16) return Vector(_mm_maskz_loadu_ps(mask, from));
+  }
 
-  INLAY_SIMD_FN void store(T* to, Vector x, Mask mask) { _mm512_mask_storeu_ps(to, mask, __m512(x)); }
+  INLAY_SIMD_FN void store(T* to, Vector x, Mask mask) {
+    if constexpr (Bytes == 64) _mm512_mask_storeu_ps(to, mask, __m512(x));
+    if constexpr (Bytes == 32) _mm256_mask_storeu_ps(to, mask, __m256(x));
+    if constexpr (Bytes == 16) _mm_mask_storeu_ps(to, mask, __m128(x));
+  }
 
   /// In assembly, or GCC reorders the products and then runs out of registers.
   INLAY_SIMD_FN Vector multiply_add(Vector a, Vector b, Vector c) {
@@ -38,7 +48,20 @@ struct Avx512 {
     }
     return c;
   }
+
+  INLAY_SIMD_FN Vector multiply_add_word(Vector a, const T& b, Vector c) {
+    constexpr int lanes = Bytes / sizeof(T);
+    if constexpr (is_same<T, float>) {
+      asm volatile("vfmadd231ps %2%{1to%c3%}, %1, %0" : "+v"(c) : "v"(a), "m"(b), "n"(lanes));
+    } else {
+      asm volatile("vfmadd231pd %2%{1to%c3%}, %1, %0" : "+v"(c) : "v"(a), "m"(b), "n"(lanes));
+    }
+    return c;
+  }
 };
+
+template <class T>
+using Avx512 = Avx512Of<T, 64>;
 
 }  // namespace
 

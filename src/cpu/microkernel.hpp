@@ -3,6 +3,7 @@
 
 #include "cpu/dot_kernel.hpp"
 #include "cpu/registers.hpp"
+#include "cpu/shallow_kernel.hpp"
 
 namespace inlay::detail::cpu {
 
@@ -172,6 +173,10 @@ static constexpr Families<typename Simd::Word> make_families() {
     outer.geometry.copy = copy_panels<Simd>;
     outer.whole_by_columns = multiply_whole_tile<Simd, false>;
     outer.whole_by_panel = multiply_whole_tile<Simd, true>;
+    if constexpr (requires { Simd::held_depth; }) {
+      outer.shallow_depth = Simd::held_depth;
+      outer.shallow = shallow_kernel<Simd>;
+    }
   }
   families.dot_products.geometry = {rows_of_dot_tile, rows_of_dot_tile, 1, 4096};
   families.dot_products.kernels[0][0] = dot_tile<Simd>;

@@ -104,6 +104,7 @@ void plan_items(const GemmProblem& problem, int threads, Plan& plan) {
   const i64 batch = problem.c.batch;
   if (batch == 1 || problem.a.indirect || problem.b.indirect || problem.c.indirect) return;
   const i64 bytes = ((plan.rows + plan.cols) * plan.depth + plan.rows * plan.cols) * plan.word_bytes;
+  plan.has_runs = true;
   plan.items_at_once = max<i64>(1, bytes_at_once / bytes);
   plan.is_far = batch > level2_cache_bytes() * threads / bytes;
   if (bytes <= small_bytes) plan.items_ahead = ceil_div<i64>(bytes_ahead, bytes);

@@ -48,6 +48,7 @@ struct Plan {
   /// Whether Strips does it all: nothing is packed, and there is one block of depth. The rest is for Strips.
   bool in_place = false;
   i64 dot_rows = 0;  ///< Rows at the bottom that would leave a vector nearly empty, done as dot products.
+  bool has_runs = false;  ///< Whether a kernel can step from one item to the next.
   i64 items_at_once = 1;
   i64 items_ahead = 0;  ///< See Items. It applies if the schedule `prefetches`.
   bool is_far = false;  ///< Whether the batch exceeds the threads' second-level caches.

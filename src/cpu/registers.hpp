@@ -84,30 +84,6 @@ struct Column {
       for (int v = 0; v < Vectors; ++v) store<Simd>(to + start(v), x[v]);
     }
   }
-
-  /// Column j of the tile at c, from its sums.
-  INLAY_SIMD_MEMBER void finish(const Tile<Word>& tile, int j, const Vector (&sums)[Vectors], Word* c) const {
-    Vector x[Vectors];
-    Vector y[Vectors];
-    INLAY_UNROLL_FULLY
-    for (int v = 0; v < Vectors; ++v) x[v] = sums[v];
-    if (tile.earlier != nullptr) {
-      read(tile.earlier + j * Simd::vectors * lanes, y);
-      INLAY_UNROLL_FULLY
-      for (int v = 0; v < Vectors; ++v) x[v] += y[v];
-    }
-    c += j * tile.c_stride;
-    const Vector alpha = broadcast<Simd>(tile.alpha);
-    if (tile.beta != 0) {
-      read(c, y);
-      INLAY_UNROLL_FULLY
-      for (int v = 0; v < Vectors; ++v) x[v] = Simd::multiply_add(alpha, x[v], tile.beta * y[v]);
-    } else {
-      INLAY_UNROLL_FULLY
-      for (int v = 0; v < Vectors; ++v) x[v] *= alpha;
-    }
-    write(c, x);
-  }
 };
 
 /// A tile in registers.
@@ -157,15 +133,53 @@ struct Sums {
     }
   }
 
-  /// Adds the earlier sums, scales and stores. The loop is not unrolled, which halves the time to compile.
-  INLAY_SIMD_MEMBER void finish(const Tile<Word>& tile, Word* c) const {
-    Vector copy[Cols][Vectors];
-    INLAY_UNROLL_FULLY
-    for (int j = 0; j < Cols; ++j) {
+  /// Adds the earlier sums, scales and stores. It reads all of c first: a masked load would wait for the
+  /// store of the column before, which its vector overlaps.
+  INLAY_SIMD_MEMBER void finish_at_once(const Tile<Word>& tile, const Word* earlier, Word* c) {
+    if (earlier != nullptr) add(earlier);
+    const Vector alpha = broadcast<Simd>(tile.alpha);
+    if (tile.beta != 0) {
+      const Word* from = c;
       INLAY_UNROLL_FULLY
-      for (int v = 0; v < Vectors; ++v) copy[j][v] = sums[j][v];
+      for (int j = 0; j < Cols; ++j, from += tile.c_stride) {
+        Vector old[Vectors];
+        asm("" : "+r"(from));
+        column.read(from, old);
+        INLAY_UNROLL_FULLY
+        for (int v = 0; v < Vectors; ++v)
+          sums[j][v] = Simd::multiply_add(alpha, sums[j][v], tile.beta * old[v]);
+      }
+    } else {
+      INLAY_UNROLL_FULLY
+      for (int j = 0; j < Cols; ++j) {
+        INLAY_UNROLL_FULLY
+        for (int v = 0; v < Vectors; ++v) sums[j][v] *= alpha;
+      }
     }
-    _Pragma("GCC unroll 1") for (int j = 0; j < Cols; ++j) column.finish(tile, j, copy[j], c);
+    write(c, tile.c_stride);
+  }
+
+  /// A taller tile goes a column at a time, which halves the time to compile.
+  INLAY_SIMD_MEMBER void finish(const Tile<Word>& tile, Word* c) {
+    if constexpr (Vectors == 1) {
+      finish_at_once(tile, tile.earlier, c);
+    } else {
+      Vector copy[Cols][Vectors];
+      INLAY_UNROLL_FULLY
+      for (int j = 0; j < Cols; ++j) {
+        INLAY_UNROLL_FULLY
+        for (int v = 0; v < Vectors; ++v) copy[j][v] = sums[j][v];
+      }
+      _Pragma("GCC unroll 1") for (int j = 0; j < Cols; ++j) {
+        Sums<Simd, Vectors, 1> one;
+        one.column = column;
+        INLAY_UNROLL_FULLY
+        for (int v = 0; v < Vectors; ++v) one.sums[0][v] = copy[j][v];
+        const Word* const earlier =
+            tile.earlier ? tile.earlier + j * Simd::vectors * lanes_of<Simd> : nullptr;
+        one.finish_at_once(tile, earlier, c + j * tile.c_stride);
+      }
+    }
   }
 };
 

@@ -13,8 +13,8 @@ namespace inlay::detail::cpu {
 template <class Word>
 class Strips {
  public:
-  /// `dot_rows` more rows lie below the strips: see Plan.
-  Strips(const Families<Word>& families, i64 rows, i64 dot_rows, i64 cols)
+  /// `dot_rows` more rows lie below the strips: see Plan. `tile` has the depth and the strides.
+  Strips(const Families<Word>& families, const Tile<Word>& tile, i64 rows, i64 dot_rows, i64 cols)
       : family_(families.outer_products),
         dots_(families.dot_products.kernels[0][0]),
         rows_(static_cast<int>(rows)),
@@ -23,10 +23,24 @@ class Strips {
     if (rows == 0) return;
     const int vector_shift = std::countr_zero(static_cast<unsigned>(family_.geometry.lanes));
     const auto strips = share(((rows_ - 1) >> vector_shift) + 1, family_.vectors);
-    for (std::size_t i = 0; i < strips.size(); ++i) {
-      if (strips[i].count == 0) continue;
-      kinds_[i] = {strips[i], share(cols_, family_.widths[strips[i].size - 1])};
+    const bool is_shallow =
+        rows_ <= family_.geometry.lanes && tile.depth <= family_.shallow_depth && tile.b_row_stride == 1;
+    for (std::size_t i = 0; i < strips.size() && strips[i].count != 0; ++i) {
+      const int vectors = strips[i].size;
+      const auto tiles = share(cols_, is_shallow ? shallow_cols(tile.depth) : family_.widths[vectors - 1]);
+      kinds_[i].strips = strips[i];
+      for (std::size_t j = 0; j < tiles.size() && tiles[j].count != 0; ++j) {
+        const auto [count, width] = tiles[j];
+        kinds_[i].runs[j] = {count * width, is_shallow ? family_.shallow(rows_, tile.depth, width)
+                                                       : family_.kernels[vectors - 1][width - 1]};
+      }
     }
+  }
+
+  /// Whether one call of a kernel does it all, so that no item is visited twice.
+  bool is_one_pass() const {
+    return dot_rows_ == 0 && kinds_[0].runs[0].cols == cols_ && kinds_[0].strips.count == 1 &&
+           kinds_[1].strips.count == 0;
   }
 
   /// `tile` has the rectangle's first words, and everything else but its rows and columns. It is changed.
@@ -36,18 +50,18 @@ class Strips {
     Word* const c = tile.c;
     for (int i = 0; i < dot_rows_; ++i) multiply_row(tile, rows_ + i);
     int row = 0;
-    for (const auto& [strips, tiles] : kinds_) {
+    for (const auto& [strips, runs] : kinds_) {
       for (int strip = 0; strip < strips.count; ++strip, row += tile.rows) {
         tile.rows = min(strips.size * family_.geometry.lanes, rows_ - row);
         tile.a = a + row;
         tile.end_col = 0;
-        for (const auto [count, width] : tiles) {
-          if (count == 0) continue;
+        for (const auto [cols, kernel] : runs) {
+          if (cols == 0) continue;
           tile.first_col = tile.end_col;
-          tile.end_col += i64{count} * width;
+          tile.end_col += cols;
           tile.b = b + tile.first_col * tile.b_col_stride;
           tile.c = c + row + tile.first_col * tile.c_stride;
-          family_.kernels[strips.size - 1][width - 1](tile);
+          kernel(tile);
         }
       }
     }
@@ -59,9 +73,15 @@ class Strips {
     int size;
   };
 
+  /// Tiles of one width, side by side.
+  struct Run {
+    int cols;
+    typename Family<Word>::Kernel kernel;
+  };
+
   struct Kind {
-    Parts strips;                ///< In vectors.
-    std::array<Parts, 2> tiles;  ///< In columns.
+    Parts strips;  ///< In vectors.
+    std::array<Run, 2> runs;
   };
 
   /// As the transpose: the columns of B times a copy of the row of A.

@@ -24,6 +24,15 @@ TEST_P(Shapes, EverySizeOfTile) {
   }
 }
 
+/// A column-major A is read in place, and a row-major one is packed.
+void expect_the_bits_of_packed_tiles(Case shape, Isa isa) {
+  const Trial in_place(shape);
+  const Guarded result = in_place.run(isa);
+  ASSERT_TRUE(in_place.judge(result));
+  shape.arrangement[0] = rows;
+  ASSERT_TRUE(Trial(shape).run(isa) == result) << describe(shape);
+}
+
 TEST_P(Shapes, StripsOfEveryHeightAndWidthHaveTheBitsOfPackedTiles) {
   for (const Type type : {fp32, fp64}) {
     const Geometry tile = geometry(type);
@@ -31,11 +40,22 @@ TEST_P(Shapes, StripsOfEveryHeightAndWidthHaveTheBitsOfPackedTiles) {
       for (i64 n = 2; n <= 17; ++n) {
         Case shape{.a = type, .m = m, .n = n, .k = 6, .batch = 2, .samples = 40};
         shape.beta = {(m + n) % 3 == 0 ? 0.7 : 0};
-        const Trial in_place(shape);
-        const Guarded result = in_place.run(isa());
-        ASSERT_TRUE(in_place.judge(result));
-        shape.arrangement[0] = rows;
-        ASSERT_TRUE(Trial(shape).run(isa()) == result) << describe(shape);
+        ASSERT_NO_FATAL_FAILURE(expect_the_bits_of_packed_tiles(shape, isa()));
+      }
+    }
+  }
+}
+
+TEST_P(Shapes, ShallowStripsOfEveryDepthHaveThemToo) {
+  for (const Type type : {fp32, fp64}) {
+    for (i64 m = 1; m <= geometry(type).lanes; ++m) {
+      for (i64 k = 1; k <= 17; ++k) {
+        for (const i64 n : {1, 2, 3, 4, 5, 6, 7, 19}) {
+          Case shape{.a = type, .m = m, .n = n, .k = k, .batch = 3, .samples = 40};
+          if ((m + n) % 3 != 0) shape.alpha = {-1.3};
+          if ((m + n) % 3 == 1) shape.beta = {0.7};
+          ASSERT_NO_FATAL_FAILURE(expect_the_bits_of_packed_tiles(shape, isa()));
+        }
       }
     }
   }
@@ -55,7 +75,7 @@ TEST_P(Shapes, RowsJustPastAVector) {
 
 TEST_P(Shapes, BatchesThatArePrefetched) {
   for (const Type type : {fp32, fp64}) {
-    for (const i64 side : {3, 13, 32}) {
+    for (const i64 side : {3, 8, 13, 16, 32}) {
       const i64 batch = level2_cache_bytes() / (3 * side * side * type.bytes()) + 2;
       const Trial trial({.a = type, .m = side, .n = side, .k = side, .batch = batch, .samples = 1000});
       const Guarded prefetched = trial.run(isa(), 1);
@@ -67,7 +87,7 @@ TEST_P(Shapes, BatchesThatArePrefetched) {
 
 TEST_P(Shapes, ShortBatchesThatArePrefetched) {
   for (const Type type : {fp32, fp64}) {
-    for (const i64 side : {14, 19, 27, 32}) {
+    for (const i64 side : {14, 16, 19, 24, 27, 32}) {
       for (const i64 batch : {2, 3, 17}) {
         EXPECT_TRUE(is_right({.a = type, .m = side, .n = side, .k = side, .batch = batch}, 2));
       }
