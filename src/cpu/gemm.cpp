@@ -109,7 +109,7 @@ class Product {
     const Strips strips(families_, tile, rows.count - dot_rows, dot_rows, cols.count);
     const bool bypasses = plan_.bypasses_cache && rows.count == plan_.rows && cols.count == plan_.cols;
     const i64 ahead = prefetches(plan_, schedule_) ? plan_.items_ahead : 0;
-    // Items that need not stay in the cache between kernels go in one run, but for the last few.
+    // Then one call does all items but the last `ahead`, which must not prefetch.
     const bool is_unbroken = plan_.has_runs && !bypasses && strips.is_one_pass();
     for (i64 item = items.first, end = item + items.count; item < end; item += tile.items.count) {
       const i64 left = end - item;

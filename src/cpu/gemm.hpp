@@ -8,8 +8,8 @@
 
 namespace inlay::detail::cpu {
 
-/// Computes a validated problem in host memory. The bits depend on the instruction set,
-/// but not on the threads or on an item's place in its batch. Any thread may call it at any time.
+/// Computes a validated problem in host memory. The bits depend on the instruction set, but only a NaN's
+/// depend on the threads or on an item's place in its batch. Any thread may call it at any time.
 /// Throws, before it writes anything, Error for a bad INLAY_CPU_ISA and std::bad_alloc.
 void gemm(const GemmProblem& problem, Precision precision);
 

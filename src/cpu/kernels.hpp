@@ -43,7 +43,7 @@ struct Tile {
   Word alpha;
   Word beta;  ///< If it is 0, c is not read.
 
-  // Without earlier sums, one call of an outer product's Family::kernels can do many tiles of one size: those
+  // Without earlier sums, one call of Family::kernels or Family::shallow can do many tiles of one size: those
   // that fill these columns of a strip, in each of the items. b and c point at the first of them.
   i64 first_col = 0;
   i64 end_col = 0;
@@ -59,8 +59,8 @@ struct Geometry {
   Packer copy = nullptr;   ///< Null, or a fast packer of adjacent words into panels of a whole tile's rows.
 };
 
-/// The most columns of a tile for Family::shallow. Four keep the multipliers busy, but a small item is best
-/// done in one tile.
+/// The most columns of a tile for Family::shallow. Four keep the multipliers busy, but five to seven would
+/// then take two passes over A, one for each width.
 constexpr int shallow_cols(i64 depth) { return depth <= 8 ? 7 : 4; }
 
 /// Kernels for every size of tile up to the whole one.

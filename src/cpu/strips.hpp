@@ -31,15 +31,15 @@ class Strips {
       kinds_[i].strips = strips[i];
       for (std::size_t j = 0; j < tiles.size() && tiles[j].count != 0; ++j) {
         const auto [count, width] = tiles[j];
-        kinds_[i].runs[j] = {count * width, is_shallow ? family_.shallow(rows_, tile.depth, width)
-                                                       : family_.kernels[vectors - 1][width - 1]};
+        kinds_[i].bands[j] = {count * width, is_shallow ? family_.shallow(rows_, tile.depth, width)
+                                                        : family_.kernels[vectors - 1][width - 1]};
       }
     }
   }
 
   /// Whether one call of a kernel does it all, so that no item is visited twice.
   bool is_one_pass() const {
-    return dot_rows_ == 0 && kinds_[0].runs[0].cols == cols_ && kinds_[0].strips.count == 1 &&
+    return dot_rows_ == 0 && kinds_[0].bands[0].cols == cols_ && kinds_[0].strips.count == 1 &&
            kinds_[1].strips.count == 0;
   }
 
@@ -50,12 +50,12 @@ class Strips {
     Word* const c = tile.c;
     for (int i = 0; i < dot_rows_; ++i) multiply_row(tile, rows_ + i);
     int row = 0;
-    for (const auto& [strips, runs] : kinds_) {
+    for (const auto& [strips, bands] : kinds_) {
       for (int strip = 0; strip < strips.count; ++strip, row += tile.rows) {
         tile.rows = min(strips.size * family_.geometry.lanes, rows_ - row);
         tile.a = a + row;
         tile.end_col = 0;
-        for (const auto [cols, kernel] : runs) {
+        for (const auto [cols, kernel] : bands) {
           if (cols == 0) continue;
           tile.first_col = tile.end_col;
           tile.end_col += cols;
@@ -74,14 +74,14 @@ class Strips {
   };
 
   /// Tiles of one width, side by side.
-  struct Run {
+  struct Band {
     int cols;
     typename Family<Word>::Kernel kernel;
   };
 
   struct Kind {
     Parts strips;  ///< In vectors.
-    std::array<Run, 2> runs;
+    std::array<Band, 2> bands;
   };
 
   /// As the transpose: the columns of B times a copy of the row of A.

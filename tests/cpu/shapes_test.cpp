@@ -1,6 +1,7 @@
 // Sizes on both sides of every tile and block edge, in every arrangement.
 #include <cstring>
 #include <random>
+#include <tuple>
 
 #include "cpu/harness.hpp"
 #include "cpu/plan.hpp"
@@ -24,7 +25,7 @@ TEST_P(Shapes, EverySizeOfTile) {
   }
 }
 
-/// A column-major A is read in place, and a row-major one is packed.
+/// A column-major A is read in place, and a row-major one is packed unless it is a vector.
 void expect_the_bits_of_packed_tiles(Case shape, Isa isa) {
   const Trial in_place(shape);
   const Guarded result = in_place.run(isa);
@@ -97,12 +98,13 @@ TEST_P(Shapes, ShortBatchesThatArePrefetched) {
 
 TEST_P(Shapes, OutputsThatBypassTheCache) {
   using reference::Matrix;
-  for (const Type type : {fp32, fp64}) {
-    const reference::Shape shape{13, 11, (64 << 20) / (13 * 11 * type.bytes()) + 5};
-    const Matrix a = Matrix::random(type, {13, 2, shape.batch}, 1);
-    const Matrix b = Matrix::random(type, {2, 11}, 2);
+  // The last takes one pass of one kernel.
+  for (const auto& [type, m, n] : {std::tuple{fp32, 13, 11}, {fp64, 13, 11}, {fp32, 4, 4}}) {
+    const reference::Shape shape{m, n, (64 << 20) / (i64{m} * n * type.bytes()) + 5};
+    const Matrix a = Matrix::random(type, {m, 2, shape.batch}, 1);
+    const Matrix b = Matrix::random(type, {2, n}, 2);
     const auto run = [&](int threads) {
-      Matrix c(type, shape, {.offset = 1, .tail = 16});
+      Matrix c(a.operand().type, shape, {.offset = 1, .tail = 16});
       gemm({{-2}, a.operand(), b.operand(), {0}, c.operand()}, Precision::native, isa(), threads);
       return c;
     };
