@@ -2,9 +2,12 @@
 #include "cpu/gemm.hpp"
 
 #include <bit>
+#include <optional>
 #include <string>
 
+#include "cpu/alike.hpp"
 #include "cpu/bypass.hpp"
+#include "cpu/environment.hpp"
 #include "cpu/schedule.hpp"
 #include "cpu/strips.hpp"
 #include "cpu/team.hpp"
@@ -35,10 +38,32 @@ class Product {
         beta_(problem.beta.as<Word>()),
         c_bytes_(problem.c.type.bytes()),
         row_shift_(sum.complex ? 1 : 0),
-        threads_(threads) {}
+        threads_(threads),
+        precision_(precision) {}
+
+  /// Whether these arguments would make the same product, if the operands lay in the same places.
+  bool suits(const GemmProblem& problem, Precision precision, const Families<Word>& families,
+             int threads) const {
+    return are_alike(problem, problem_) && precision == precision_ && &families == &families_ &&
+           threads == threads_ && compute_alike(get_environment(), environment_);
+  }
+
+  void take_addresses(const GemmProblem& problem) {
+    problem_.a.data = problem.a.data;
+    problem_.b.data = problem.b.data;
+    problem_.c.data = problem.c.data;
+    problem_.bias.data = problem.bias.data;
+  }
 
   void compute() {
-    run_tasks(*this, schedule_.tasks(), {threads_, schedule_.threads, buffers_.end, schedule_.helps()});
+    Team team{threads_, schedule_.threads, buffers_.end};
+    if (schedule_.helps()) {
+      thread_local HelpPolicy policy;
+      team.helps = policy.helps();
+      policy.record(run_tasks(*this, schedule_.tasks(), team));
+    } else {
+      run_tasks(*this, schedule_.tasks(), team);
+    }
   }
 
   void run(i64 index, Slice slice, std::byte* workspace) const noexcept {
@@ -192,12 +217,24 @@ class Product {
   i64 c_bytes_;
   int row_shift_;  ///< From rows of words to rows of C.
   int threads_;
+  Precision precision_;
+  Environment environment_ = get_environment();  ///< In which alpha and beta were rounded.
 };
 
 template <class Word>
 void multiply(const GemmProblem& problem, Precision precision, Type sum, const KernelSet& kernels,
               int threads) {
-  Product<Word>(problem, precision, sum, std::get<Families<Word>>(kernels), threads).compute();
+  // Programs repeat their shapes, and the whole team waits while one is planned. Having no destructor, this
+  // stays valid for a product that another object's destructor starts.
+  alignas(cache_line) thread_local std::optional<Product<Word>> last;
+  static_assert(std::is_trivially_destructible_v<decltype(last)>);
+  const auto& families = std::get<Families<Word>>(kernels);
+  if (last && last->suits(problem, precision, families, threads)) {
+    last->take_addresses(problem);
+  } else {
+    last.emplace(problem, precision, sum, families, threads);
+  }
+  last->compute();
 }
 
 void scale_output(const GemmProblem& problem, Type sum) {

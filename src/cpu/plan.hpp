@@ -59,7 +59,7 @@ struct Plan {
 /// The most depth at which there are `dot_rows`.
 inline constexpr i64 deepest_dot_row = 512;
 
-/// For an arranged problem that has something to sum.
+/// For an arranged problem that has something to sum. The plan holds wherever its operands lie.
 Plan make_plan(const GemmProblem& problem, Precision precision, Type sum, const Geometry& outer_products,
                const Geometry& dot_products, int threads);
 

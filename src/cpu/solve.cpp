@@ -173,7 +173,10 @@ class Systems {
 void solve(const SolveProblem& problem) {
   Systems fused(problem);
   const Team team = fused.team();
-  if (fused.panels() == 1 || !writes_a(problem.routine)) return run_tasks(fused, fused.tasks(), team);
+  if (fused.panels() == 1 || !writes_a(problem.routine)) {
+    run_tasks(fused, fused.tasks(), team);
+    return;
+  }
   // Both halves ask for the same memory, so the second cannot run out of it.
   for (Systems half : {Systems(factorization_of(problem)), Systems(substitution_of(problem), problem.info)}) {
     run_tasks(half, half.tasks(), team);

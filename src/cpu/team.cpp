@@ -7,16 +7,12 @@
 
 #include <array>
 #include <atomic>
-#include <cfenv>
 #include <cstdlib>
 #include <cstring>
 #include <inlay/core/integer.hpp>
 #include <new>
 
-#if defined(__x86_64__)
-#include <xmmintrin.h>
-#endif
-
+#include "cpu/environment.hpp"
 #include "cpu/kernels.hpp"
 #include "cpu/machine.hpp"
 
@@ -68,21 +64,6 @@ void before_fork() {
 [[maybe_unused]] const int watching_for_forks =
     pthread_atfork(before_fork, nullptr, [] { threads_lost = threads_lost || forks_among_threads; });
 
-// The tasks never use x87's part of the floating-point environment, which is ten times as slow to switch.
-#if defined(__x86_64__)
-using Environment = unsigned;
-Environment get_environment() { return _mm_getcsr(); }
-void set_environment(Environment environment) { _mm_setcsr(environment); }
-#else
-using Environment = std::fenv_t;
-Environment get_environment() {
-  Environment environment;
-  std::fegetenv(&environment);
-  return environment;
-}
-void set_environment(const Environment& environment) { std::fesetenv(&environment); }
-#endif
-
 struct Orders {
   decltype(AnyJob::run) run;
   i64 tasks;
@@ -106,6 +87,7 @@ struct alignas(2 * cache_line) Board {
   Orders orders;
   alignas(cache_line) std::array<std::byte, most_job_bytes> job;
   std::array<Offer, most_helping_workers> offers;
+  std::atomic<bool> was_helped;  ///< Whether any offer was taken. Between jobs it is false.
 };
 
 thread_local Board own_board;
@@ -134,7 +116,7 @@ void work_and_help(Board& board, int rank, std::byte* workspace) {
   run(rank, {0, own});
   const int untaken = board.offers[rank].slices.exchange(0, relaxed);
   if (untaken > 0) run(rank, {own, own + untaken});
-  if (untaken < offered) return;
+  if (untaken < offered) return board.was_helped.store(true, relaxed);
 
   int other = rank;
   for (int left = min(most_neighbours, workers - 1); left > 0; --left) {
@@ -174,11 +156,11 @@ int thread_count() {
   return min(omp_get_max_threads(), omp_get_thread_limit());
 }
 
-void run_any_tasks(const AnyJob& job, i64 tasks, const Team& team) {
+bool run_any_tasks(const AnyJob& job, i64 tasks, const Team& team) {
   if (team.workers <= 1 || threads_lost) {
     std::byte* const workspace = reserve_memory(team.workspace_bytes);
     for (i64 task = 0; task < tasks; ++task) job.run(job.data, task, {}, workspace);
-    return;
+    return false;
   }
   const i64 share = round_up(team.workspace_bytes, page_bytes);
   const bool helps = team.helps && tasks == team.workers && team.workers <= most_helping_workers;
@@ -200,6 +182,7 @@ void run_any_tasks(const AnyJob& job, i64 tasks, const Team& team) {
     }
     work(*board, claimed);
   }
+  return helps && board->was_helped.exchange(false, std::memory_order_relaxed);
 }
 
 }  // namespace inlay::detail::cpu

@@ -14,6 +14,19 @@ struct Team {
   bool helps = false;  ///< With one task for each worker, whether others may take slices of a slow one's.
 };
 
+/// Decides which of a caller's jobs help. Among equally fast workers, helping only moves operands between
+/// caches. So it stops after a job that needed none, and is tried again once in a `period`.
+class HelpPolicy {
+ public:
+  static constexpr unsigned period = 16;
+
+  bool helps() const { return unhelped_ % period == 0; }
+  void record(bool was_helped) { unhelped_ = was_helped ? 0 : unhelped_ + 1; }
+
+ private:
+  unsigned unhelped_ = 0;
+};
+
 /// Part of a task, in sixteenths. It is the whole unless the team helps. Then a task's slices may run at the
 /// same time, each in its thread's workspace.
 struct Slice {
@@ -39,19 +52,19 @@ struct AnyJob {
   std::size_t bytes;
 };
 
-void run_any_tasks(const AnyJob& job, i64 tasks, const Team& team);
+bool run_any_tasks(const AnyJob& job, i64 tasks, const Team& team);
 
 /// Calls `job.run(task, slice, workspace)` for tasks 0 to `tasks` − 1, in the caller's floating-point
 /// environment. Workers read a copy of the job. Workspaces are aligned to a cache line, allocated before any
-/// task starts, and kept for the calling thread's next job.
+/// task starts, and kept for the calling thread's next job. Returns whether any worker was helped.
 template <class Job>
-void run_tasks(Job& job, i64 tasks, const Team& team) {
+bool run_tasks(Job& job, i64 tasks, const Team& team) {
   static_assert(std::is_trivially_copyable_v<Job> && sizeof(Job) <= most_job_bytes);
   if (team.workers > 1) clear_padding(job);  // its bytes are compared with the last job's
   const auto run = [](const void* copy, i64 task, Slice slice, std::byte* workspace) noexcept {
     static_cast<const Job*>(copy)->run(task, slice, workspace);
   };
-  run_any_tasks({run, &job, sizeof job}, tasks, team);
+  return run_any_tasks({run, &job, sizeof job}, tasks, team);
 }
 
 }  // namespace inlay::detail::cpu

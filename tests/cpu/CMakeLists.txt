@@ -1,5 +1,6 @@
-inlay_add_test(cpu_test harness.cpp machine_test.cpp memory_test.cpp semantics_test.cpp shapes_test.cpp
-               team_test.cpp threads_test.cpp types_test.cpp LIBRARIES inlay_cpu_objects inlay_reference)
+inlay_add_test(cpu_test harness.cpp machine_test.cpp memory_test.cpp repeats_test.cpp semantics_test.cpp
+               shapes_test.cpp team_test.cpp threads_test.cpp types_test.cpp
+               LIBRARIES inlay_cpu_objects inlay_reference)
 
 add_library(blas_shim MODULE blas_shim.cpp)
 target_link_libraries(blas_shim PRIVATE inlay_source inlay::host)

@@ -46,7 +46,8 @@ constexpr int workers = 4;
 struct Ledger {
   std::array<std::array<std::atomic<int>, Slice::whole>, workers> runs{};
   std::atomic<int> started = 0;
-  std::atomic<int> helped = 0;  ///< Slices of the slow task that another thread ran.
+  std::atomic<int> helped = 0;      ///< Slices of the slow task that another thread ran.
+  std::atomic<bool> moved = false;  ///< Whether another thread ran a slice of any task.
 
   bool has_each_once() const {
     return std::ranges::all_of(
@@ -68,7 +69,9 @@ struct Tally {
       await(ledger->started, 1);
     }
     for (int i = slice.first; i < slice.end; ++i) ++ledger->runs[task][i];
-    if (task == slow && omp_get_thread_num() != slow) ledger->helped += slice.end - slice.first;
+    if (omp_get_thread_num() == task) return;
+    ledger->moved = true;
+    if (task == slow) ledger->helped += slice.end - slice.first;
   }
 
   static void await(const std::atomic<int>& counter, int least) {
@@ -88,7 +91,7 @@ TEST_F(Helpers, TakeTheLastQuarterOfASlowWorkersTask) {
   for (i64 slow = 0; slow < workers; ++slow) {
     Ledger ledger;
     Tally job{&ledger, slow, Slice::whole / 4};
-    run_tasks(job, workers, {workers, workers, 0, true});
+    EXPECT_TRUE(run_tasks(job, workers, {workers, workers, 0, true})) << slow;
     EXPECT_EQ(ledger.helped, Slice::whole / 4) << slow;
     EXPECT_TRUE(ledger.has_each_once()) << slow;
   }
@@ -98,8 +101,9 @@ TEST_F(Helpers, RunEverySliceOnceHoweverTheyRace) {
   for (int round = 0; round < 3000 && !HasFailure(); ++round) {
     Ledger ledger;
     Tally job{&ledger, round % (workers + 1) - 1, round % 3};
-    run_tasks(job, workers, {workers + round % 2, workers, 0, true});
+    const bool was_helped = run_tasks(job, workers, {workers + round % 2, workers, 0, true});
     ASSERT_TRUE(ledger.has_each_once()) << round;
+    ASSERT_EQ(was_helped, ledger.moved) << round;
   }
 }
 
@@ -116,6 +120,17 @@ TEST_F(Helpers, AreAtMostSixtyFour) {
     WholeTasks job{&count};
     run_tasks(job, size, {size, size, 0, true});
     EXPECT_EQ(count, size == 64 ? 0 : size);
+  }
+}
+
+TEST(HelpPolicy, HelpsWhileItIsNeededAndTriesAgainLater) {
+  HelpPolicy policy;
+  for (int round = 0; round < 3; ++round) {
+    for (int job = 0; job < round; ++job) policy.record(true);
+    for (unsigned job = 0; job < HelpPolicy::period; ++job) {
+      EXPECT_EQ(policy.helps(), job == 0) << round << ", " << job;
+      policy.record(false);
+    }
   }
 }
 
