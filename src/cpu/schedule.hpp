@@ -50,7 +50,9 @@ struct Schedule {
   Task task(i64 index, Slice slice) const;
 
   /// See Team. Two threads seldom differ enough to repay it, and a task needs items to spare.
-  bool helps() const { return threads > 2 && tasks() == items.parts && items.length >= 4 * items.parts; }
+  bool helps() const {
+    return threads > 2 && tasks() == threads && items.parts == threads && items.length >= 4 * items.parts;
+  }
 };
 
 /// Uses at most `threads` threads, and fewer for little work.

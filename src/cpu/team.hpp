@@ -18,7 +18,7 @@ struct Team {
 /// caches. So it stops after a job that needed none, and is tried again once in a `period`.
 class HelpPolicy {
  public:
-  static constexpr unsigned period = 16;
+  static constexpr unsigned period = 17;  ///< A prime, so that each job of a short cycle gets its turn.
 
   bool helps() const { return unhelped_ % period == 0; }
   void record(bool was_helped) { unhelped_ = was_helped ? 0 : unhelped_ + 1; }

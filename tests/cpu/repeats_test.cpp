@@ -1,9 +1,15 @@
 // A thread remembers its last product. That must never show in the next one's result.
+#include <omp.h>
+
+#include <algorithm>
+#include <filesystem>
 #include <functional>
 #include <future>
 #include <numeric>
+#include <set>
 #include <vector>
 
+#include "cpu/environment.hpp"
 #include "cpu/harness.hpp"
 
 namespace inlay::detail::cpu {
@@ -18,7 +24,9 @@ struct Call {
 
 using Change = std::function<void(Call&)>;
 
-/// Each change must alter the result, and give after the unchanged call what it gives on a new thread.
+auto on_new_thread(const auto& function) { return std::async(std::launch::async, function).get(); }
+
+/// Each change must alter the result. Neither call's may depend on whether the other came before it.
 void expect_each_noticed(Isa isa, const Case& shape, const Change& prepare,
                          const std::vector<Change>& changes) {
   Trial trial(shape);
@@ -31,9 +39,15 @@ void expect_each_noticed(Isa isa, const Case& shape, const Change& prepare,
   for (std::size_t i = 0; i < changes.size(); ++i) {
     Call second = first;
     changes[i](second);
-    const Guarded fresh = std::async(std::launch::async, run, second).get();
-    EXPECT_FALSE(run(first) == fresh) << "change " << i;
-    EXPECT_TRUE(run(second) == fresh) << "change " << i;
+    const auto [first_fresh, second_later] = on_new_thread([&] {
+      return std::array{run(first), run(second)};
+    });
+    const auto [second_fresh, first_later] = on_new_thread([&] {
+      return std::array{run(second), run(first)};
+    });
+    EXPECT_FALSE(first_fresh == second_fresh) << "change " << i;
+    EXPECT_TRUE(first_later == first_fresh) << "change " << i;
+    EXPECT_TRUE(second_later == second_fresh) << "change " << i;
   }
 }
 
@@ -100,6 +114,22 @@ TEST_P(Repeats, NoticeIntegersThatOneDoubleStandsFor) {
                       {[](Call& x) { x.problem.alpha = erase_scalar(large + 1); }});
 }
 
+#if defined(__x86_64__)
+TEST_P(Repeats, NoticeThatSubnormalsAreNoLongerFlushed) {
+  Trial trial({.m = 5, .n = 5, .k = 5, .beta = {1e-40}});
+  std::vector<float> zeros(25);
+  trial.problem.a.data = zeros.data();
+  trial.problem.a.col_stride = 5;
+  const Guarded fresh = on_new_thread([&] { return trial.run(isa()); });
+  const Environment usual = get_environment();
+  set_environment(usual | _MM_FLUSH_ZERO_ON);
+  const Guarded flushed = trial.run(isa());
+  set_environment(usual);
+  EXPECT_FALSE(flushed == fresh);
+  EXPECT_TRUE(trial.run(isa()) == fresh);
+}
+#endif
+
 TEST_P(Repeats, NoticeAnotherBiasOrActivation) {
   std::array<float, 10> values{};
   std::iota(values.begin(), values.end(), -4.0F);
@@ -119,11 +149,27 @@ TEST_P(Repeats, FindTheirBiasWhereverItWasConverted) {
   trial.problem.bias = {.type = fp32, .data = values.data(), .rows = 5, .cols = 5};
   const Guarded first = trial.run(isa());
   // These take the memory that the conversion has freed.
-  const std::vector<std::vector<float>> others(64, std::vector<float>(values.size()));
+  std::vector<std::vector<float>> others(64);
+  for (auto& other : others) other.resize(values.size());
   EXPECT_TRUE(trial.run(isa()) == first);
 }
 
-TEST_P(Repeats, OfABatchOnManyThreadsKeepTheirBitsWithHelpOrWithout) {
+TEST_P(Repeats, NoticeMoreThreads) {
+  if (omp_get_dynamic() != 0 || omp_get_thread_limit() < 2) GTEST_SKIP() << "OpenMP may give one thread";
+  const Trial trial({.m = 190, .n = 170, .k = 150});
+  const auto living_threads = [] {
+    return std::set<std::filesystem::path>(std::filesystem::directory_iterator("/proc/self/task"), {});
+  };
+  // OpenMP starts threads for each new caller that asks for them.
+  on_new_thread([&] {
+    const Guarded alone = trial.run(isa(), 1);
+    const auto before = living_threads();
+    EXPECT_TRUE(trial.run(isa(), 2) == alone);
+    EXPECT_FALSE(std::ranges::includes(before, living_threads()));
+  });
+}
+
+TEST_P(Repeats, OfAShortBatchOnManyThreadsKeepTheirBits) {
   const Trial trial({.m = 32, .n = 32, .k = 32, .batch = 70, .beta = {0.7}, .samples = 2000});
   const Guarded alone = trial.run(isa(), 1);
   ASSERT_TRUE(trial.judge(alone));

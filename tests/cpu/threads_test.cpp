@@ -181,7 +181,7 @@ TEST_P(Threads, EachKeepsItsOwnItemsOfAShortBatch) {
 }
 
 TEST_P(Threads, TheSlicesOfABatchHoldEachItemOnce) {
-  for (const i64 batch : {48, 256, 359, 1001}) {
+  for (const i64 batch : {48, 70, 101, 127}) {
     const Schedule schedule = make_schedule(plan_for(isa(), 32, 4), batch, 4);
     ASSERT_TRUE(schedule.helps()) << batch;
     i64 next = 0;
@@ -196,6 +196,7 @@ TEST_P(Threads, TheSlicesOfABatchHoldEachItemOnce) {
   }
   EXPECT_FALSE(make_schedule(plan_for(isa(), 500, 4), 1, 4).helps());  // rectangles have no slices
   EXPECT_FALSE(make_schedule(plan_for(isa(), 96, 4), 8, 4).helps());
+  EXPECT_FALSE(make_schedule(plan_for(isa(), 32, 4), 1 << 20, 4).helps());  // it has tasks to spare
 }
 
 }  // namespace
