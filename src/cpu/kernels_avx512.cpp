@@ -4,11 +4,19 @@
 #if defined(__x86_64__)
 #include <immintrin.h>
 
+#include <numeric>
+
 #define INLAY_TARGET [[gnu::target("avx512f,avx512dq,avx512vl,fma")]]
 #include "cpu/microkernel.hpp"
 
 namespace inlay::detail::cpu {
 namespace {
+
+constexpr auto counting = [] {
+  std::array<int, 32> numbers{};
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}();
 
 template <class T, int Bytes>
 struct Avx512Of {
@@ -36,6 +44,27 @@ struct Avx512Of {
     if constexpr (Bytes == 32) _mm256_mask_storeu_ps(to, mask, __m256(x));
     if constexpr (Bytes == 16) _mm_mask_storeu_ps(to, mask, __m128(x));
   }
+
+  /// A masked store whose vector ends with its last word.
+  class Ending {
+    i64 gap_;  ///< In words.
+    Mask mask_;
+    Vector from_;  ///< Indices of 32-bit lanes. Only their low bits count.
+
+   public:
+    INLAY_SIMD_MEMBER explicit Ending(i64 words) : gap_(Bytes / sizeof(T) - words) {
+      const int shift = static_cast<int>(gap_ * sizeof(T) / 4);
+      mask_ = static_cast<Mask>(first(words) << shift);
+      std::memcpy(&from_, &counting[16 - shift], Bytes);
+    }
+
+    INLAY_SIMD_MEMBER void store(T* to, Vector x) const {
+      if constexpr (Bytes == 64) x = Vector(_mm512_maskz_permutexvar_ps(0xffff, __m512i(from_), __m512(x)));
+      if constexpr (Bytes == 32) x = Vector(_mm256_permutexvar_ps(__m256i(from_), __m256(x)));
+      if constexpr (Bytes == 16) x = Vector(_mm_permutevar_ps(__m128(x), __m128i(from_)));
+      Avx512Of::store(to - gap_, x, mask_);
+    }
+  };
 
   /// In assembly, or GCC reorders the products and then runs out of registers.
   INLAY_SIMD_FN Vector multiply_add(Vector a, Vector b, Vector c) {

@@ -133,10 +133,8 @@ struct Sums {
     }
   }
 
-  /// Adds the earlier sums, scales and stores. It reads all of c first: a masked load would wait for the
-  /// store of the column before, which its vector overlaps.
-  INLAY_SIMD_MEMBER void finish_at_once(const Tile<Word>& tile, const Word* earlier, Word* c) {
-    if (earlier != nullptr) add(earlier);
+  /// sums = alpha·sums + beta·c
+  INLAY_SIMD_MEMBER void scale(const Tile<Word>& tile, const Word* c) {
     const Vector alpha = broadcast<Simd>(tile.alpha);
     if (tile.beta != 0) {
       const Word* from = c;
@@ -156,6 +154,13 @@ struct Sums {
         for (int v = 0; v < Vectors; ++v) sums[j][v] *= alpha;
       }
     }
+  }
+
+  /// Adds the earlier sums, scales and stores. It reads all of c first: a masked load would wait for the
+  /// store of the column before, which its vector overlaps.
+  INLAY_SIMD_MEMBER void finish_at_once(const Tile<Word>& tile, const Word* earlier, Word* c) {
+    if (earlier != nullptr) add(earlier);
+    scale(tile, c);
     write(c, tile.c_stride);
   }
 

@@ -5,6 +5,7 @@
 //   held_depth            the most columns of A to hold
 //   Half                  the same with vectors half as long
 //   multiply_add_word     whose second factor is a word in memory
+//   Ending(count)         stores `count` words with a vector that ends where they do
 #pragma once
 
 #include <utility>
@@ -24,6 +25,7 @@ INLAY_TARGET static void multiply_shallow(const Tile<typename Simd::Word>& tile)
   const bool only_writes = tile.alpha == 1 && tile.beta == 0;
   Sums<Simd, 1, Cols> sums;
   sums.column = Column<Simd, 1>::of(tile.rows);
+  const typename Simd::Ending ending(tile.rows);
   const Word* first_a = tile.a;
   const Word* first_b = tile.b;
   Word* first_c = tile.c;
@@ -64,8 +66,14 @@ INLAY_TARGET static void multiply_shallow(const Tile<typename Simd::Word>& tile)
           sums.sums[j][0] = Simd::multiply_add_word(held[p], columns[j][p], sums.sums[j][0]);
         }
       }
-      only_writes ? sums.write(c, c_stride) : sums.finish_at_once(tile, nullptr, c);
-      c += Cols * c_stride;
+      if (!only_writes) sums.scale(tile, c);
+      INLAY_UNROLL_FULLY
+      for (int j = 0; j < Cols; ++j, c += c_stride) {
+        asm("" : "+r"(c));
+        // The last vector must not reach into the next tile. On Intel's cores it would stall that tile's
+        // loads of any input that has the same offset in a huge page as c.
+        j + 1 < Cols ? sums.column.write(c, sums.sums[j]) : ending.store(c, sums.sums[j][0]);
+      }
       col += Cols;
     } while (col < tile.end_col);
     if (--left == 0) return;
