@@ -181,8 +181,9 @@ TEST_P(Threads, EachKeepsItsOwnItemsOfAShortBatch) {
 }
 
 TEST_P(Threads, TheSlicesOfABatchHoldEachItemOnce) {
-  for (const i64 batch : {48, 70, 101, 127}) {
-    const Schedule schedule = make_schedule(plan_for(isa(), 32, 4), batch, 4);
+  for (const i64 batch : {48, 70, 101, 127, 256, 359, 1001}) {
+    const i64 side = batch < 256 ? 32 : 12;  // little enough work for one task a thread
+    const Schedule schedule = make_schedule(plan_for(isa(), side, 4), batch, 4);
     ASSERT_TRUE(schedule.helps()) << batch;
     i64 next = 0;
     for (i64 task = 0; task < schedule.tasks(); ++task) {
